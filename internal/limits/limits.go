@@ -13,6 +13,8 @@ const (
 	MaxHeaders = 32 << 10
 	// MaxText clips an event's name, id and refs wherever they are logged or kept.
 	MaxText = 256
+	// MaxCommits are kept of a push, to tell an older commit from a later one.
+	MaxCommits = 20
 
 	// A body may grow only while all bodies together stay under the ceiling for
 	// its size, so large uploads cannot take the room that ordinary pushes need.

@@ -12,8 +12,8 @@ const maxURLLength = 2048
 // ID is a repository's canonical identity, in lower case. An ID that holds a
 // Wildcard is a pattern. An empty Host means that the sender did not name it.
 type ID struct {
-	Host string
-	Path string
+	Host string `json:"host"`
+	Path string `json:"path"`
 }
 
 // Parse reads a web, clone, scp-style or OCI URL. It reports false for text
