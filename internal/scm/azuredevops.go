@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/go-playground/webhooks/v6/azuredevops"
+
+	"github.com/refnudge/refnudge/internal/event"
 )
 
 func azureDevOps() *Sender {
@@ -26,7 +28,9 @@ type azurePayload struct {
 			azuredevops.Repository
 			SSHURL string
 		}
-		OldName string
+		PullRequestID         int64
+		LastMergeSourceCommit struct{ CommitID string }
+		OldName               string
 		// TargetRepository is a new fork.
 		TargetRepository azuredevops.Repository
 		// A deleted repository has no URL any more.
@@ -38,24 +42,26 @@ type azurePayload struct {
 	}
 }
 
-func decodeAzureDevOps(d *Delivery, event string) (Event, error) {
-	switch azuredevops.Event(event) {
+func decodeAzureDevOps(d *Delivery, name string) (draft, error) {
+	switch azuredevops.Event(name) {
 	case azuredevops.GitPushEventType:
 		return decodeAs(d, azurePush)
 	case azuredevops.GitPullRequestCreatedEventType, azuredevops.GitPullRequestUpdatedEventType,
 		azuredevops.GitPullRequestMergedEventType:
-		return decodeAs(d, func(p *azurePayload) Event {
-			return Event{Kind: PullRequest}.aboutAzure(&p.Resource.Repository.Repository, p.Resource.Repository.SSHURL).unlessAbridged()
+		return decodeAs(d, func(p *azurePayload) draft {
+			r := &p.Resource
+			return pullRequest(r.PullRequestID, strings.TrimPrefix(name, "git.pullrequest."), r.LastMergeSourceCommit.CommitID).
+				aboutAzure(&r.Repository.Repository, r.Repository.SSHURL).unlessAbridged()
 		})
 	case "git.repo.created", "git.repo.deleted", "git.repo.renamed", "git.repo.forked", "git.repo.statuschanged":
 		return decodeAs(d, azureRepositoryChange)
 	default:
-		return unused(event)
+		return unused(name)
 	}
 }
 
-func (e Event) aboutAzure(r *azuredevops.Repository, sshURL string) Event {
-	e.DefaultBranch = ParseRef(r.DefaultBranch).Name
+func (e draft) aboutAzure(r *azuredevops.Repository, sshURL string) draft {
+	e.DefaultBranch = event.ParseRef(r.DefaultBranch).Name
 	e.nameByURL(r.RemoteURL, sshURL)
 	if len(e.Repos) > 0 && r.Name != "" {
 		e.nameByAzureProject(r.Project, r.Name)
@@ -64,7 +70,7 @@ func (e Event) aboutAzure(r *azuredevops.Repository, sshURL string) Event {
 }
 
 // nameByAzureProject serves generators, which give the project by its name or its id.
-func (e *Event) nameByAzureProject(project azuredevops.Project, name string) {
+func (e *draft) nameByAzureProject(project azuredevops.Project, name string) {
 	parent := path.Dir(e.Repos[0].Path)
 	collection := path.Dir(parent)
 	if strings.EqualFold(project.Name, name) {
@@ -84,34 +90,42 @@ func (e *Event) nameByAzureProject(project azuredevops.Project, name string) {
 
 // unlessAbridged ignores an event that names no repository, because Azure puts a
 // subscription that gets errors on probation.
-func (e Event) unlessAbridged() Event {
+func (e draft) unlessAbridged() draft {
 	if len(e.Repos) == 0 {
 		e.Ignored = `it names no repository URL; set the subscription's "Resource details to send" to All`
 	}
 	return e
 }
 
-func azurePush(p *azuredevops.GitPushEvent) Event {
-	event := Event{Kind: Push}
-	for _, update := range p.Resource.RefUpdates {
-		event.Refs = append(event.Refs, ParseRef(update.Name))
+func azurePush(p *azuredevops.GitPushEvent) draft {
+	e := draft{Kind: event.Push}
+	var commits []string
+	// One list serves all refs, and does not say which commit is whose.
+	if len(p.Resource.RefUpdates) == 1 {
+		for _, commit := range p.Resource.Commits {
+			commits = append(commits, commit.CommitID)
+		}
 	}
-	return event.aboutAzure(&p.Resource.Repository, "").unlessAbridged()
+	for _, update := range p.Resource.RefUpdates {
+		moved := move{before: update.OldObjectID, after: update.NewObjectID, commits: commits}
+		e.Refs = append(e.Refs, moved.of(event.ParseRef(update.Name)))
+	}
+	return e.aboutAzure(&p.Resource.Repository, "").unlessAbridged()
 }
 
-func azureRepositoryChange(p *azurePayload) Event {
+func azureRepositoryChange(p *azurePayload) draft {
 	r := &p.Resource
-	event := Event{Kind: Repository, Change: Existence}.aboutAzure(&r.Repository.Repository, r.Repository.SSHURL)
-	event.nameByURL(r.TargetRepository.RemoteURL)
-	if r.OldName != "" && len(event.Repos) > 0 {
-		event.nameByPath(event.host(), path.Join(path.Dir(event.Repos[0].Path), r.OldName))
+	e := draft{Kind: event.Repository, Change: event.Existence}.aboutAzure(&r.Repository.Repository, r.Repository.SSHURL)
+	e.nameByURL(r.TargetRepository.RemoteURL)
+	if r.OldName != "" && len(e.Repos) > 0 {
+		e.nameByPath(e.host(), path.Join(path.Dir(e.Repos[0].Path), r.OldName))
 	}
 	if r.RepositoryName != "" {
 		collection, _, found := strings.Cut(r.Project.URL, "/_apis/")
 		if !found {
 			collection = strings.TrimSuffix(p.ResourceContainers.Collection.BaseURL, "/")
 		}
-		event.nameByURL(collection + "/" + r.Project.Name + "/_git/" + r.RepositoryName)
+		e.nameByURL(collection + "/" + r.Project.Name + "/_git/" + r.RepositoryName)
 	}
-	return event
+	return e
 }

@@ -2,8 +2,11 @@ package scm
 
 import (
 	"path"
+	"strings"
 
 	"github.com/go-playground/webhooks/v6/bitbucket"
+
+	"github.com/refnudge/refnudge/internal/event"
 )
 
 func bitbucketCloud() *Sender {
@@ -25,54 +28,62 @@ func bitbucketCloud() *Sender {
 	}
 }
 
-func decodeBitbucketCloud(d *Delivery, event string) (Event, error) {
-	switch bitbucket.Event(event) {
+func decodeBitbucketCloud(d *Delivery, name string) (draft, error) {
+	switch bitbucket.Event(name) {
 	case bitbucket.RepoPushEvent:
 		return decodeAs(d, bitbucketCloudPush)
 	case bitbucket.PullRequestCreatedEvent, bitbucket.PullRequestUpdatedEvent,
 		bitbucket.PullRequestMergedEvent, bitbucket.PullRequestDeclinedEvent:
-		return decodeAs(d, func(p *bitbucket.PullRequestCreatedPayload) Event {
-			return Event{Kind: PullRequest}.aboutBitbucketCloud(&p.PullRequest.Destination.Repository).aboutBitbucketCloud(&p.Repository)
+		return decodeAs(d, func(p *bitbucket.PullRequestCreatedPayload) draft {
+			request := &p.PullRequest
+			return pullRequest(request.ID, strings.TrimPrefix(name, "pullrequest:"), request.Source.Commit.Hash).
+				aboutBitbucketCloud(&request.Destination.Repository).aboutBitbucketCloud(&p.Repository)
 		})
 	case bitbucket.RepoUpdatedEvent:
 		return decodeAs(d, bitbucketCloudUpdate)
 	case bitbucket.RepoForkEvent:
-		return decodeAs(d, func(p *bitbucket.RepoForkPayload) Event {
-			return Event{Kind: Repository, Change: Existence}.aboutBitbucketCloud(&p.Fork)
+		return decodeAs(d, func(p *bitbucket.RepoForkPayload) draft {
+			return draft{Kind: event.Repository, Change: event.Existence}.aboutBitbucketCloud(&p.Fork)
 		})
 	case "repo:created", "repo:deleted", "repo:transfer", "repo:imported":
 		return decodeAs(d, bitbucketCloudLifecycle)
 	default:
-		return unused(event)
+		return unused(name)
 	}
 }
 
-func (e Event) aboutBitbucketCloud(r *bitbucket.Repository) Event {
+func (e draft) aboutBitbucketCloud(r *bitbucket.Repository) draft {
 	e.nameByPath("bitbucket.org", r.FullName)
 	e.nameByURL(r.Links.HTML.Href)
 	return e
 }
 
-func bitbucketCloudPush(p *bitbucket.RepoPushPayload) Event {
-	event := Event{Kind: Push}
+func bitbucketCloudPush(p *bitbucket.RepoPushPayload) draft {
+	e := draft{Kind: event.Push}
 	for i := range p.Push.Changes {
-		ref := &p.Push.Changes[i].New
+		change := &p.Push.Changes[i]
+		ref := &change.New
 		if ref.Name == "" {
-			ref = &p.Push.Changes[i].Old
+			ref = &change.Old
 		}
-		event.Refs = append(event.Refs, typedRef(ref.Type, ref.Name))
+		// A target is a commit, even an annotated tag's.
+		moved := move{before: change.Old.Target.Hash, after: change.New.Target.Hash, tagged: change.New.Target.Hash}
+		for j := range change.Commits {
+			moved.commits = append(moved.commits, change.Commits[j].Hash)
+		}
+		e.Refs = append(e.Refs, moved.of(typedRef(ref.Type, ref.Name)))
 	}
-	return event.aboutBitbucketCloud(&p.Repository)
+	return e.aboutBitbucketCloud(&p.Repository)
 }
 
-func bitbucketCloudUpdate(p *bitbucket.RepoUpdatedPayload) Event {
+func bitbucketCloudUpdate(p *bitbucket.RepoUpdatedPayload) draft {
 	// A new main branch is not among the changes that it lists.
-	event := Event{Kind: Repository, Change: DefaultBranch}.aboutBitbucketCloud(&p.Repository)
+	e := draft{Kind: event.Repository, Change: event.DefaultBranch}.aboutBitbucketCloud(&p.Repository)
 	if name := p.Changes.FullName; name.Old != name.New {
-		event.Change = Existence
-		event.nameByPath(event.host(), name.New, name.Old)
+		e.Change = event.Existence
+		e.nameByPath(e.host(), name.New, name.Old)
 	}
-	return event
+	return e
 }
 
 // bitbucketCloudLifecyclePayload is ours because the library lacks these events.
@@ -81,10 +92,10 @@ type bitbucketCloudLifecyclePayload struct {
 	PreviousOwner struct{ Username string } `json:"previous_owner"`
 }
 
-func bitbucketCloudLifecycle(p *bitbucketCloudLifecyclePayload) Event {
-	event := Event{Kind: Repository, Change: Existence}.aboutBitbucketCloud(&p.Repository)
-	if owner := p.PreviousOwner.Username; owner != "" && len(event.Repos) > 0 {
-		event.nameByPath(event.host(), owner+"/"+path.Base(event.Repos[0].Path))
+func bitbucketCloudLifecycle(p *bitbucketCloudLifecyclePayload) draft {
+	e := draft{Kind: event.Repository, Change: event.Existence}.aboutBitbucketCloud(&p.Repository)
+	if owner := p.PreviousOwner.Username; owner != "" && len(e.Repos) > 0 {
+		e.nameByPath(e.host(), owner+"/"+path.Base(e.Repos[0].Path))
 	}
-	return event
+	return e
 }

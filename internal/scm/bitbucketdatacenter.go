@@ -3,9 +3,11 @@ package scm
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	bitbucketserver "github.com/go-playground/webhooks/v6/bitbucket-server"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
@@ -27,9 +29,13 @@ func bitbucketDataCenter() *Sender {
 type dataCenterPayload struct {
 	Repository       dataCenterRepository
 	Changes          []bitbucketserver.RepositoryChange
+	ToCommit         struct{ ID string }
+	Commits          []struct{ ID string }
 	RefLimitExceeded bool
 	PullRequest      struct {
-		ToRef struct{ Repository dataCenterRepository }
+		ID      int64
+		FromRef struct{ LatestCommit string }
+		ToRef   struct{ Repository dataCenterRepository }
 	}
 	Old, New dataCenterRepository
 }
@@ -42,30 +48,32 @@ type dataCenterRepository struct {
 	}
 }
 
-func decodeBitbucketDataCenter(d *Delivery, event string) (Event, error) {
-	switch bitbucketserver.Event(event) {
+func decodeBitbucketDataCenter(d *Delivery, name string) (draft, error) {
+	switch bitbucketserver.Event(name) {
 	case bitbucketserver.RepositoryReferenceChangedEvent, "mirror:repo_synchronized":
 		return decodeAs(d, dataCenterPush)
 	case bitbucketserver.PullRequestOpenedEvent, bitbucketserver.PullRequestFromReferenceUpdatedEvent,
 		bitbucketserver.PullRequestModifiedEvent, bitbucketserver.PullRequestMergedEvent,
 		bitbucketserver.PullRequestDeclinedEvent, bitbucketserver.PullRequestDeletedEvent:
-		return decodeAs(d, func(p *dataCenterPayload) Event {
-			return Event{Kind: PullRequest}.aboutDataCenter(&p.PullRequest.ToRef.Repository)
+		return decodeAs(d, func(p *dataCenterPayload) draft {
+			request := &p.PullRequest
+			return pullRequest(request.ID, strings.TrimPrefix(name, "pr:"), request.FromRef.LatestCommit).
+				aboutDataCenter(&request.ToRef.Repository)
 		})
 	case bitbucketserver.RepositoryModifiedEvent:
 		return decodeAs(d, dataCenterModification)
 	case bitbucketserver.RepositoryForkedEvent:
-		return decodeAs(d, func(p *dataCenterPayload) Event {
-			return Event{Kind: Repository, Change: Existence}.aboutDataCenter(&p.Repository)
+		return decodeAs(d, func(p *dataCenterPayload) draft {
+			return draft{Kind: event.Repository, Change: event.Existence}.aboutDataCenter(&p.Repository)
 		})
 	case bitbucketserver.DiagnosticsPingEvent:
 		return ping()
 	default:
-		return unused(event)
+		return unused(name)
 	}
 }
 
-func (e Event) aboutDataCenter(r *dataCenterRepository) Event {
+func (e draft) aboutDataCenter(r *dataCenterRepository) draft {
 	hosts := []string{}
 	for _, link := range slices.Concat(r.Links.Clone, r.Links.Self) {
 		e.nameByURL(link.Href)
@@ -84,22 +92,32 @@ func (e Event) aboutDataCenter(r *dataCenterRepository) Event {
 	return e
 }
 
-func dataCenterPush(p *dataCenterPayload) Event {
-	event := Event{Kind: Push}
+func dataCenterPush(p *dataCenterPayload) draft {
+	e := draft{Kind: event.Push}
+	var moved move
+	// With several changes, the payload does not say which commit is whose.
+	if len(p.Changes) == 1 {
+		moved.tagged = p.ToCommit.ID
+		for _, commit := range p.Commits {
+			moved.commits = append(moved.commits, commit.ID)
+		}
+	}
 	for i := range p.Changes {
-		event.Refs = append(event.Refs, ParseRef(cmp.Or(p.Changes[i].Reference.ID, p.Changes[i].ReferenceID)))
+		change := &p.Changes[i]
+		moved.before, moved.after = change.FromHash, change.ToHash
+		e.Refs = append(e.Refs, moved.of(event.ParseRef(cmp.Or(change.Reference.ID, change.ReferenceID))))
 	}
 	if p.RefLimitExceeded {
-		event.Refs = []Ref{{Type: EveryRef}}
+		e.Refs = []event.Ref{{Type: event.EveryRef}}
 	}
-	return event.aboutDataCenter(&p.Repository)
+	return e.aboutDataCenter(&p.Repository)
 }
 
-func dataCenterModification(p *dataCenterPayload) Event {
+func dataCenterModification(p *dataCenterPayload) draft {
 	// The payload does not show the default branch, which may be what changed.
-	event := Event{Kind: Repository, Change: DefaultBranch}
+	e := draft{Kind: event.Repository, Change: event.DefaultBranch}
 	if p.Old.Slug != p.New.Slug || p.Old.Project != p.New.Project {
-		event.Change = Existence
+		e.Change = event.Existence
 	}
-	return event.aboutDataCenter(&p.New).aboutDataCenter(&p.Old)
+	return e.aboutDataCenter(&p.New).aboutDataCenter(&p.Old)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/goccy/go-json"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/secrets"
 )
 
@@ -18,11 +19,14 @@ func (all Senders) Compose(push GenericPayload, senderName string) (*Sender, *De
 	if sender.compose == nil {
 		return nil, nil, fmt.Errorf("a %s delivery cannot be made from a repository and a ref: give --payload", sender.Name)
 	}
-	payload, event, err := sender.compose(push)
+	if err := checkCommit(push.Commit); err != nil {
+		return nil, nil, err
+	}
+	payload, eventName, err := sender.compose(push)
 	if err != nil {
 		return nil, nil, err
 	}
-	return all.Restore(payload, sender.Name, event)
+	return all.Restore(payload, sender.Name, eventName)
 }
 
 // Composer names the sender to compose a push as: generic, unless only another
@@ -43,6 +47,9 @@ func (s *Sender) hasSecret(set secrets.Set) bool {
 // hostPush has the fields that GitHub, Gitea and GitLab each need for a push.
 type hostPush struct {
 	Ref        string           `json:"ref"`
+	After      string           `json:"after,omitempty"`
+	Checkout   string           `json:"checkout_sha,omitempty"`
+	Head       hostPushCommit   `json:"head_commit"`
 	Repository hostRepository   `json:"repository"`
 	Project    hostRepository   `json:"project"`
 	Commits    []hostPushCommit `json:"commits,omitempty"`
@@ -56,21 +63,25 @@ type hostRepository struct {
 }
 
 type hostPushCommit struct {
-	Modified []string `json:"modified"`
+	ID       string   `json:"id,omitempty"`
+	Modified []string `json:"modified,omitempty"`
 }
 
-func composeAs(event string) func(GenericPayload) ([]byte, string, error) {
+func composeAs(eventName string) func(GenericPayload) ([]byte, string, error) {
 	return func(push GenericPayload) ([]byte, string, error) {
-		branch := ParseRef(push.DefaultBranch).Name
+		branch := event.ParseRef(push.DefaultBranch).Name
 		composed := hostPush{
 			Ref:        push.Ref,
+			After:      push.Commit,
+			Checkout:   push.Commit,
+			Head:       hostPushCommit{ID: push.Commit},
 			Repository: hostRepository{HTMLURL: push.Repository, DefaultBranch: branch},
 			Project:    hostRepository{WebURL: push.Repository, DefaultBranch: branch},
 		}
 		if len(push.Files) > 0 {
-			composed.Commits, composed.Total = []hostPushCommit{{push.Files}}, 1
+			composed.Commits, composed.Total = []hostPushCommit{{ID: push.Commit, Modified: push.Files}}, 1
 		}
 		payload, err := json.Marshal(composed)
-		return payload, event, err
+		return payload, eventName, err
 	}
 }

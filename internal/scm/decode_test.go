@@ -5,11 +5,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"sigs.k8s.io/yaml"
 
+	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/scm"
 )
 
@@ -39,29 +42,54 @@ func restore(t testing.TB, payload []byte, sender, event string) (*scm.Sender, *
 	return found, delivery
 }
 
+// describeCommits gives each ref as NAME@BEFORE..AFTER+OTHERS, and a pull request as pr=NUMBER:ACTION@HEAD.
+func describeCommits(e *event.Event) []string {
+	var words []string
+	for _, ref := range e.Refs {
+		word := ref.String()
+		if ref.Before != "" || ref.After != "" {
+			word += fmt.Sprintf("@%.7s..%.7s", ref.Before, ref.After)
+		}
+		parts := []string{word}
+		for _, commit := range ref.Commits {
+			parts = append(parts, fmt.Sprintf("%.7s", commit))
+		}
+		words = append(words, strings.Join(parts, "+"))
+	}
+	if r := e.Request; r != (event.Request{}) {
+		words = append(words, strings.TrimSuffix(fmt.Sprintf("pr=%d:%s@%.7s", r.Number, r.Action, r.Head), "@"))
+	}
+	return words
+}
+
+func filesLabel(e *event.Event) string {
+	if len(e.Files) > 0 && !e.AllFiles {
+		return "doubtful"
+	}
+	return "files"
+}
+
 // describe puts all of an event on one line.
-func describe(event scm.Event, err error) string {
+func describe(e event.Event, err error) string {
 	if err != nil {
 		return "error: " + err.Error()
 	}
-	if event.Ignored != "" {
-		return "ignored " + string(event.Kind)
+	if e.Ignored != "" {
+		return "ignored " + string(e.Kind)
 	}
-	words := []string{string(event.Kind)}
-	for _, id := range event.Repos {
+	words := []string{string(e.Kind)}
+	for _, id := range e.Repos {
 		words = append(words, id.String())
 	}
-	for _, ref := range event.Refs {
-		words = append(words, ref.String())
+	words = append(words, describeCommits(&e)...)
+	if e.DefaultBranch != "" {
+		words = append(words, "default="+e.DefaultBranch)
 	}
-	if event.DefaultBranch != "" {
-		words = append(words, "default="+event.DefaultBranch)
+	if len(e.Files) > 0 {
+		words = append(words, filesLabel(&e)+"="+strings.Join(e.Files, ","))
 	}
-	if event.Files != nil {
-		words = append(words, "files="+strings.Join(event.Files, ","))
-	}
-	if event.Kind == scm.Repository {
-		words = append(words, "change="+[]string{"details", "head", "existence"}[event.Change])
+	if e.Kind == event.Repository {
+		words = append(words, "change="+[]string{"details", "head", "existence"}[e.Change])
 	}
 	return strings.Join(words, " ")
 }
@@ -91,8 +119,30 @@ func TestGitHubsSilentCutsSpoilTheFileList(t *testing.T) {
 		payload := fmt.Sprintf(`{"ref":"refs/heads/main","repository":{"html_url":"https://h.example/a/b"},"commits":[%s]}`,
 			list(`{"added":[`+list(`"a"`, c.files)+`]}`, c.commits))
 		sender, delivery := restore(t, []byte(payload), "github", "push")
-		if event, err := sender.Decode(delivery); err != nil || (event.Files != nil) != c.complete {
-			t.Errorf("%+v: %d files, %v", c, len(event.Files), err)
+		if e, err := sender.Decode(delivery); err != nil || e.AllFiles != c.complete || len(e.Files) != c.commits*c.files {
+			t.Errorf("%+v: %d files, %v", c, len(e.Files), err)
+		}
+	}
+}
+
+func TestALongPushKeepsItsNewestCommits(t *testing.T) {
+	var newestFirst []string
+	for i := 50; i > 0; i-- {
+		newestFirst = append(newestFirst, fmt.Sprintf("%040x", i))
+	}
+	oldestFirst := slices.Clone(newestFirst)
+	slices.Reverse(oldestFirst)
+	for name, c := range map[string]struct {
+		event  string
+		listed []string
+	}{"github": {"push", oldestFirst}, "gitlab": {"Push Hook", oldestFirst}, "gitea": {"push", newestFirst}} {
+		payload := fmt.Sprintf(`{"ref":"main","after":%q,"commits":[{"id":"%s"}],
+			"repository":{"html_url":"https://h.example/a/b"},"project":{"web_url":"https://h.example/a/b"}}`,
+			newestFirst[0], strings.Join(c.listed, `"},{"id":"`))
+		sender, delivery := restore(t, []byte(payload), name, c.event)
+		e, err := sender.Decode(delivery)
+		if err != nil || e.Refs[0].After != newestFirst[0] || !slices.Equal(e.Refs[0].Commits, newestFirst[1:1+limits.MaxCommits]) {
+			t.Errorf("%s: %#v, %v", name, e.Refs, err)
 		}
 	}
 }

@@ -43,7 +43,7 @@ func (d *Delivery) peek(path string) gjson.Result {
 // decodeAs fills a payload type and turns it into an event. A field of another
 // type is left empty rather than refused: most are never read, and hosts change
 // them between versions. Event.check refuses what then lacks a needed field.
-func decodeAs[Payload any](d *Delivery, toEvent func(*Payload) Event) (Event, error) {
+func decodeAs[Payload any](d *Delivery, toEvent func(*Payload) draft) (draft, error) {
 	var payload Payload
 	err := json.Unmarshal(d.json(), &payload)
 	if _, d.mistyped = errors.AsType[*json.UnmarshalTypeError](err); err == nil || d.mistyped {
@@ -51,7 +51,7 @@ func decodeAs[Payload any](d *Delivery, toEvent func(*Payload) Event) (Event, er
 	}
 	// The library's own messages quote the body, which must stay out of the log.
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return Event{}, fmt.Errorf("it is not valid JSON at byte %d", syntax.Offset)
+		return draft{}, fmt.Errorf("it is not valid JSON at byte %d", syntax.Offset)
 	}
-	return Event{}, errors.New("it holds a value that cannot be read, such as a timestamp")
+	return draft{}, errors.New("it holds a value that cannot be read, such as a timestamp")
 }

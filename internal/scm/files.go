@@ -1,6 +1,10 @@
 package scm
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/refnudge/refnudge/internal/event"
+)
 
 // maxFilesPerCommit is where GitHub cuts a commit's lists short.
 const maxFilesPerCommit = 3000
@@ -14,8 +18,8 @@ type changedFiles struct {
 
 // filesBetween starts a list for a push that moved ref from one commit to another.
 // Only a branch that existed, and still does, has commits that tell what changed.
-func filesBetween(ref Ref, before, after string) changedFiles {
-	return changedFiles{partial: !ref.MayBe(Branch) || isZeroHash(before) || isZeroHash(after)}
+func filesBetween(ref event.Ref, before, after string) changedFiles {
+	return changedFiles{partial: !ref.MayBe(event.Branch) || isZeroHash(before) || isZeroHash(after)}
 }
 
 func isZeroHash(hash string) bool {
@@ -30,14 +34,10 @@ func (c *changedFiles) doubtIf(doubt bool) {
 func (c *changedFiles) addCommit(added, modified, removed []string) {
 	count := len(added) + len(modified) + len(removed)
 	c.doubtIf(count == 0 || count >= maxFilesPerCommit)
-	if !c.partial {
-		c.paths = append(append(append(c.paths, added...), modified...), removed...)
-	}
+	c.paths = append(append(append(c.paths, added...), modified...), removed...)
 }
 
-func (c *changedFiles) complete() []string {
-	if c.partial {
-		return nil
-	}
-	return c.paths
+// pushOf is a push to one ref, with the files that its sender lists.
+func pushOf(ref event.Ref, files changedFiles) draft {
+	return draft{Kind: event.Push, Refs: []event.Ref{ref}, Files: files.paths, AllFiles: !files.partial && len(files.paths) > 0}
 }

@@ -3,6 +3,7 @@ package scm_test
 import (
 	"testing"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/scm"
 )
 
@@ -26,13 +27,13 @@ func fuzzDecoder(f *testing.F, name string) {
 		if err != nil {
 			return
 		}
-		event, err := sender.Decode(delivery)
-		if err != nil || event.Ignored != "" {
+		e, err := sender.Decode(delivery)
+		if err != nil || e.Ignored != "" {
 			return
 		}
-		needsRefs := event.Kind == scm.Push || event.Kind == scm.Artifact
-		if len(event.Repos) == 0 || needsRefs != (len(event.Refs) > 0) || (event.Files != nil && len(event.Files) == 0) {
-			t.Errorf("unusable event %+v", event)
+		needsRefs := e.Kind == event.Push || e.Kind == event.Artifact
+		if len(e.Repos) == 0 || needsRefs != (len(e.Refs) > 0) || (e.AllFiles && len(e.Files) == 0) {
+			t.Errorf("unusable event %+v", e)
 		}
 	})
 }

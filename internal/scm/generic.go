@@ -6,6 +6,8 @@ import (
 
 	"github.com/goccy/go-json"
 	"github.com/tidwall/gjson"
+
+	"github.com/refnudge/refnudge/internal/event"
 )
 
 // GenericPayload is what a CI job posts, with a bearer token.
@@ -14,6 +16,8 @@ type GenericPayload struct {
 	Repository string `json:"repository"`
 	// Ref is a full ref, or the short name of a branch or tag.
 	Ref string `json:"ref"`
+	// Commit is optional. It is the hash of the commit that Ref now points to.
+	Commit string `json:"commit,omitempty"`
 	// DefaultBranch is optional. Without it any branch counts as HEAD.
 	DefaultBranch string `json:"defaultBranch,omitempty"`
 	// Files is optional. If given, it must hold every changed path.
@@ -31,13 +35,7 @@ func generic() *Sender {
 			}
 			return ""
 		},
-		decode: func(d *Delivery, _ string) (Event, error) {
-			event, err := decodeAs(d, genericPush)
-			if err == nil && event.check() != nil {
-				err = errors.New(`it needs the strings "repository" (a URL) and "ref"`)
-			}
-			return event, err
-		},
+		decode: decodeGeneric,
 		compose: func(push GenericPayload) ([]byte, string, error) {
 			payload, err := json.Marshal(push)
 			return payload, "", err
@@ -45,16 +43,38 @@ func generic() *Sender {
 	}
 }
 
-func genericPush(p *GenericPayload) Event {
-	ref := ParseRef(p.Ref)
-	event := Event{Kind: Push, DefaultBranch: ParseRef(p.DefaultBranch).Name}
+func decodeGeneric(d *Delivery, _ string) (draft, error) {
+	e, err := decodeAs(d, genericPush)
+	if err != nil {
+		return draft{}, err
+	}
+	if e.check() != nil {
+		return draft{}, errors.New(`it needs the strings "repository" (a URL) and "ref"`)
+	}
+	commit := d.peek("commit")
+	if commit.Type != gjson.String && commit.Type != gjson.Null {
+		return draft{}, errors.New(`"commit" must be a string`)
+	}
+	return e, checkCommit(commit.Str)
+}
+
+// checkCommit allows zeros, which a CI job gets from its host for a deleted ref.
+func checkCommit(text string) error {
+	if text != "" && !isZeroHash(text) && event.ParseCommit(text) == "" {
+		return errors.New(`"commit" must be a hash of 7 to 64 hexadecimal digits`)
+	}
+	return nil
+}
+
+func genericPush(p *GenericPayload) draft {
+	ref := event.ParseRef(p.Ref)
+	ref.After = event.ParseCommit(p.Commit)
+	e := pushOf(ref, changedFiles{paths: p.Files})
+	e.DefaultBranch = event.ParseRef(p.DefaultBranch).Name
 	if strings.HasPrefix(p.Repository, "oci://") {
-		event.Kind, ref.Type = Artifact, Tag
+		// A registry's tag points to no commit.
+		e.Kind, e.Refs[0] = event.Artifact, event.Ref{Type: event.Tag, Name: ref.Name}
 	}
-	if len(p.Files) > 0 {
-		event.Files = p.Files
-	}
-	event.Refs = []Ref{ref}
-	event.nameByURL(p.Repository)
-	return event
+	e.nameByURL(p.Repository)
+	return e
 }

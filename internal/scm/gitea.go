@@ -2,6 +2,8 @@ package scm
 
 import (
 	"github.com/go-playground/webhooks/v6/gitea"
+
+	"github.com/refnudge/refnudge/internal/event"
 )
 
 // gogsMaxCommits is where Gogs and old Giteas cut a push's commits short,
@@ -29,35 +31,46 @@ func giteaFamily(name, headerPrefix string) *Sender {
 	}
 }
 
-func decodeGitea(d *Delivery, event string) (Event, error) {
-	switch gitea.Event(event) {
+func decodeGitea(d *Delivery, name string) (draft, error) {
+	switch gitea.Event(name) {
 	case gitea.PushEvent:
 		return decodeAs(d, giteaPush)
 	case gitea.CreateEvent, gitea.DeleteEvent:
-		return decodeAs(d, func(p *gitea.CreatePayload) Event {
-			return Event{Kind: Push, Refs: []Ref{typedRef(p.RefType, p.Ref)}}.aboutGitea(p.Repo)
+		return decodeAs(d, func(p *gitea.CreatePayload) draft {
+			// A tag's sha may be the tag object, so only a branch gets a commit.
+			var moved move
+			if gitea.Event(name) == gitea.CreateEvent {
+				moved.after = p.Sha
+			}
+			return draft{Kind: event.Push, Refs: []event.Ref{moved.of(typedRef(p.RefType, p.Ref))}}.aboutGitea(p.Repo)
 		})
 	case gitea.PullRequestEvent:
-		return decodeAs(d, func(p *gitea.PullRequestPayload) Event {
-			return pullRequest(string(p.Action),
-				"assigned", "unassigned", "milestoned", "demilestoned", "reviewed", "review_requested", "review_request_removed",
-			).aboutGitea(p.Repository)
-		})
+		return decodeAs(d, giteaPullRequest)
 	case gitea.RepositoryEvent:
-		return decodeAs(d, func(p *gitea.RepositoryPayload) Event {
-			return Event{Kind: Repository, Change: Existence}.aboutGitea(p.Repository)
+		return decodeAs(d, func(p *gitea.RepositoryPayload) draft {
+			return draft{Kind: event.Repository, Change: event.Existence}.aboutGitea(p.Repository)
 		})
 	default:
-		return unused(event)
+		return unused(name)
 	}
 }
 
-func (e Event) aboutGitea(r *gitea.Repository) Event {
+func (e draft) aboutGitea(r *gitea.Repository) draft {
 	if r == nil {
 		return e
 	}
 	e.DefaultBranch = r.DefaultBranch
 	return e.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+}
+
+func giteaPullRequest(p *gitea.PullRequestPayload) draft {
+	var head string
+	if p.PullRequest != nil && p.PullRequest.Head != nil {
+		head = p.PullRequest.Head.Sha
+	}
+	return pullRequest(p.Index, string(p.Action), head,
+		"assigned", "unassigned", "milestoned", "demilestoned", "reviewed", "review_requested", "review_request_removed",
+	).aboutGitea(p.Repository)
 }
 
 // giteaPushPayload adds the total, without which a cut list looks complete.
@@ -66,15 +79,20 @@ type giteaPushPayload struct {
 	TotalCommits int `json:"total_commits"`
 }
 
-func giteaPush(p *giteaPushPayload) Event {
-	ref := ParseRef(p.Ref)
+func giteaPush(p *giteaPushPayload) draft {
+	ref := event.ParseRef(p.Ref)
 	files := filesBetween(ref, p.Before, p.After)
 	files.doubtIf(p.TotalCommits > len(p.Commits) || (p.TotalCommits == 0 && len(p.Commits) >= gogsMaxCommits))
+	moved := move{before: p.Before, after: p.After}
+	if p.HeadCommit != nil {
+		moved.tagged = p.HeadCommit.ID
+	}
 	for _, commit := range p.Commits {
 		files.doubtIf(commit == nil)
 		if commit != nil {
+			moved.commits = append(moved.commits, commit.ID)
 			files.addCommit(commit.Added, commit.Modified, commit.Removed)
 		}
 	}
-	return Event{Kind: Push, Refs: []Ref{ref}, Files: files.complete()}.aboutGitea(p.Repo)
+	return pushOf(moved.of(ref), files).aboutGitea(p.Repo)
 }

@@ -3,10 +3,12 @@ package scm
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/go-playground/webhooks/v6/github"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
@@ -26,15 +28,15 @@ func gitHub() *Sender {
 }
 
 func gitHubEventOf(d *Delivery) string {
-	event := d.firstPresent("zen", "ping", "package", "package", "registry_package", "registry_package")
-	if event != "" || (!d.peek("repository.html_url").Exists() && !d.peek("repository.owner.login").Exists()) {
-		return event
+	name := d.firstPresent("zen", "ping", "package", "package", "registry_package", "registry_package")
+	if name != "" || (!d.peek("repository.html_url").Exists() && !d.peek("repository.owner.login").Exists()) {
+		return name
 	}
 	return d.firstPresent("pull_request", "pull_request", "ref_type", "create", "ref", "push", "action", "repository")
 }
 
-func decodeGitHub(d *Delivery, event string) (Event, error) {
-	switch github.Event(event) {
+func decodeGitHub(d *Delivery, name string) (draft, error) {
+	switch github.Event(name) {
 	case github.PushEvent:
 		return decodeAs(d, gitHubPush)
 	case github.CreateEvent, github.DeleteEvent:
@@ -48,39 +50,43 @@ func decodeGitHub(d *Delivery, event string) (Event, error) {
 	case github.PingEvent:
 		return ping()
 	default:
-		return unused(event)
+		return unused(name)
 	}
 }
 
-func gitHubPush(p *github.PushPayload) Event {
-	ref := ParseRef(p.Ref)
+func gitHubPush(p *github.PushPayload) draft {
+	ref := event.ParseRef(p.Ref)
 	files := filesBetween(ref, p.Before, p.After)
 	files.doubtIf(p.Forced || p.Created || p.Deleted || len(p.Commits) >= gitHubMaxCommits)
+	moved := move{before: p.Before, after: p.After, tagged: p.HeadCommit.ID}
 	for i := range p.Commits {
+		moved.commits = append(moved.commits, p.Commits[i].ID)
 		files.addCommit(p.Commits[i].Added, p.Commits[i].Modified, p.Commits[i].Removed)
 	}
+	slices.Reverse(moved.commits)
 	r := &p.Repository
-	event := Event{Kind: Push, Refs: []Ref{ref}, DefaultBranch: r.DefaultBranch, Files: files.complete()}
-	return event.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+	e := pushOf(moved.of(ref), files)
+	e.DefaultBranch = r.DefaultBranch
+	return e.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
 }
 
-func gitHubRefChange(p *github.CreatePayload) Event {
+func gitHubRefChange(p *github.CreatePayload) draft {
 	r := &p.Repository
-	event := Event{Kind: Push, Refs: []Ref{typedRef(p.RefType, p.Ref)}, DefaultBranch: r.DefaultBranch}
-	return event.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+	e := draft{Kind: event.Push, Refs: []event.Ref{typedRef(p.RefType, p.Ref)}, DefaultBranch: r.DefaultBranch}
+	return e.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
 }
 
-func gitHubPullRequest(p *github.PullRequestPayload) Event {
+func gitHubPullRequest(p *github.PullRequestPayload) draft {
 	r := &p.Repository
-	event := pullRequest(p.Action,
+	e := pullRequest(cmp.Or(p.Number, p.PullRequest.Number), p.Action, p.PullRequest.Head.Sha,
 		"assigned", "unassigned", "review_requested", "review_request_removed", "locked", "unlocked",
 		"milestoned", "demilestoned", "auto_merge_enabled", "auto_merge_disabled", "enqueued", "dequeued",
 	).about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
 	if r.URL != "" {
 		// Generators name the API, and Argo CD needs no other URL, so imitators may send none.
-		event.nameByPath(repo.HostOfAPI(r.URL), cmp.Or(r.FullName, r.Owner.Login+"/"+r.Name))
+		e.nameByPath(repo.HostOfAPI(r.URL), cmp.Or(r.FullName, r.Owner.Login+"/"+r.Name))
 	}
-	return event
+	return e
 }
 
 // gitHubRepositoryPayload is ours because the library loses a transfer's old owner.
@@ -101,22 +107,22 @@ type gitHubRepositoryPayload struct {
 	}
 }
 
-func gitHubRepositoryChange(p *gitHubRepositoryPayload) Event {
+func gitHubRepositoryChange(p *gitHubRepositoryPayload) draft {
 	r := &p.Repository
-	event := Event{Kind: Repository}.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+	e := draft{Kind: event.Repository}.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
 	switch {
 	case p.Action == "created", p.Action == "deleted", p.Action == "renamed", p.Action == "transferred":
-		event.Change = Existence
+		e.Change = event.Existence
 	case p.Changes.DefaultBranch != nil:
-		event.Change = DefaultBranch
+		e.Change = event.DefaultBranch
 	}
-	if len(event.Repos) > 0 {
-		owner, name := path.Split(event.Repos[0].Path)
+	if len(e.Repos) > 0 {
+		owner, name := path.Split(e.Repos[0].Path)
 		from := p.Changes.Owner.From
-		event.nameByPath(event.host(), path.Join(
+		e.nameByPath(e.host(), path.Join(
 			cmp.Or(from.Organization.Login, from.User.Login, owner), cmp.Or(p.Changes.Repository.Name.From, name)))
 	}
-	return event
+	return e
 }
 
 // gitHubPackagePayload is ours because the library has no package events.
@@ -136,15 +142,15 @@ type gitHubPackage struct {
 	} `json:"package_version"`
 }
 
-func gitHubPackagePush(p *gitHubPackagePayload) Event {
-	event := Event{Kind: Artifact}
+func gitHubPackagePush(p *gitHubPackagePayload) draft {
+	e := draft{Kind: event.Artifact}
 	pushed := cmp.Or(p.Package, p.RegistryPackage)
 	switch {
 	case pushed == nil:
 	case !strings.EqualFold(pushed.Type, "container"):
-		event.Ignored = "the package is not in the container registry"
+		e.Ignored = "the package is not in the container registry"
 	default:
-		event.addImage(cmp.Or(pushed.Version.URL, "ghcr.io"), pushed.Owner.Login+"/"+pushed.Name, pushed.Version.Container.Tag.Name)
+		e.addImage(cmp.Or(pushed.Version.URL, "ghcr.io"), pushed.Owner.Login+"/"+pushed.Name, pushed.Version.Container.Tag.Name)
 	}
-	return event
+	return e
 }

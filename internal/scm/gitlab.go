@@ -2,10 +2,12 @@ package scm
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/go-playground/webhooks/v6/gitlab"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
@@ -30,11 +32,11 @@ func gitLab() *Sender {
 	}
 }
 
-func decodeGitLab(d *Delivery, event string) (Event, error) {
-	if gitlab.Event(event) == gitlab.SystemHookEvents || event == "Project Hook" {
-		event = cmp.Or(d.peek("object_kind").Str, d.peek("event_name").Str)
+func decodeGitLab(d *Delivery, name string) (draft, error) {
+	if gitlab.Event(name) == gitlab.SystemHookEvents || name == "Project Hook" {
+		name = cmp.Or(d.peek("object_kind").Str, d.peek("event_name").Str)
 	}
-	switch gitlab.Event(event) {
+	switch gitlab.Event(name) {
 	case gitlab.PushEvents, gitlab.TagEvents, "push", "tag_push":
 		return decodeAs(d, gitLabPush)
 	case gitlab.MergeRequestEvents, "merge_request":
@@ -42,16 +44,16 @@ func decodeGitLab(d *Delivery, event string) (Event, error) {
 	case "repository_update":
 		return decodeAs(d, gitLabRepositoryUpdate)
 	case "project_create", "project_destroy", "project_rename", "project_transfer":
-		return decodeGitLabProject(d, Existence)
+		return decodeGitLabProject(d, event.Existence)
 	case "project_update":
 		// It does not say what changed.
-		return decodeGitLabProject(d, DefaultBranch)
+		return decodeGitLabProject(d, event.DefaultBranch)
 	default:
-		return unused(event)
+		return unused(name)
 	}
 }
 
-func (e Event) aboutGitLab(project *gitlab.Project, id int64) Event {
+func (e draft) aboutGitLab(project *gitlab.Project, id int64) draft {
 	e.DefaultBranch = project.DefaultBranch
 	e = e.about(project.PathWithNamespace, project.WebURL, project.GitHTTPURL, project.GitSSHURL)
 	e.nameByProjectID(cmp.Or(project.ID, id))
@@ -59,55 +61,59 @@ func (e Event) aboutGitLab(project *gitlab.Project, id int64) Event {
 }
 
 // nameByProjectID serves generators that give a project by its number.
-func (e *Event) nameByProjectID(id int64) {
+func (e *draft) nameByProjectID(id int64) {
 	if id != 0 && len(e.Repos) > 0 {
 		e.nameByPath(e.host(), strconv.FormatInt(id, 10))
 	}
 }
 
-func gitLabPush(p *gitlab.PushEventPayload) Event {
-	ref := ParseRef(p.Ref)
+func gitLabPush(p *gitlab.PushEventPayload) draft {
+	ref := event.ParseRef(p.Ref)
 	files := filesBetween(ref, p.Before, p.After)
 	files.doubtIf(p.TotalCommitsCount != int64(len(p.Commits)))
+	moved := move{before: p.Before, after: p.After, tagged: p.CheckoutSHA}
 	for i := range p.Commits {
+		moved.commits = append(moved.commits, p.Commits[i].ID)
 		files.addCommit(p.Commits[i].Added, p.Commits[i].Modified, p.Commits[i].Removed)
 	}
-	return Event{Kind: Push, Refs: []Ref{ref}, Files: files.complete()}.aboutGitLab(&p.Project, p.ProjectID)
+	slices.Reverse(moved.commits)
+	return pushOf(moved.of(ref), files).aboutGitLab(&p.Project, p.ProjectID)
 }
 
-func gitLabMergeRequest(p *gitlab.MergeRequestEventPayload) Event {
-	return pullRequest(p.ObjectAttributes.Action, "approved", "unapproved", "approval", "unapproval").
-		aboutGitLab(&p.Project, p.ObjectAttributes.TargetProjectID)
+func gitLabMergeRequest(p *gitlab.MergeRequestEventPayload) draft {
+	request := &p.ObjectAttributes
+	return pullRequest(request.IID, request.Action, request.LastCommit.ID, "approved", "unapproved", "approval", "unapproval").
+		aboutGitLab(&p.Project, request.TargetProjectID)
 }
 
 // gitLabUpdatePayload is ours because the library has no repository_update.
 type gitLabUpdatePayload struct {
 	ProjectID int64 `json:"project_id"`
 	Project   gitlab.Project
-	Changes   []struct{ Ref string }
+	Changes   []struct{ Ref, Before, After string }
 }
 
-func gitLabRepositoryUpdate(p *gitLabUpdatePayload) Event {
-	event := Event{Kind: Push}
+func gitLabRepositoryUpdate(p *gitLabUpdatePayload) draft {
+	e := draft{Kind: event.Push}
 	for _, change := range p.Changes {
-		event.Refs = append(event.Refs, ParseRef(change.Ref))
+		e.Refs = append(e.Refs, move{before: change.Before, after: change.After}.of(event.ParseRef(change.Ref)))
 	}
-	return event.aboutGitLab(&p.Project, p.ProjectID)
+	return e.aboutGitLab(&p.Project, p.ProjectID)
 }
 
 // decodeGitLabProject reads payloads that have paths but no URLs. The type for a
 // rename has every field of the others.
-func decodeGitLabProject(d *Delivery, change Change) (Event, error) {
-	return decodeAs(d, func(p *gitlab.ProjectRenamedEventPayload) Event {
-		event := Event{Kind: Repository, Change: change}
+func decodeGitLabProject(d *Delivery, change event.Change) (draft, error) {
+	return decodeAs(d, func(p *gitlab.ProjectRenamedEventPayload) draft {
+		e := draft{Kind: event.Repository, Change: change}
 		instance := d.Header.Get("X-Gitlab-Instance")
 		for _, path := range []string{p.PathWithNamespace, p.OldPathWithNamespace} {
-			event.nameByPath(repo.Host(instance), path)
+			e.nameByPath(repo.Host(instance), path)
 			if instance != "" && path != "" {
-				event.nameByURL(instance + "/" + path)
+				e.nameByURL(instance + "/" + path)
 			}
 		}
-		event.nameByProjectID(p.ProjectID)
-		return event
+		e.nameByProjectID(p.ProjectID)
+		return e
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
@@ -13,9 +14,9 @@ func harbor() *Sender {
 		id:     payloadID,
 		proofs: []proof{token{credential: credential{key: "webhook.harbor.secret", header: "Authorization"}}},
 		eventOf: func(d *Delivery) string {
-			event := d.peek("type").Str
-			if strings.HasPrefix(event, "harbor.") || d.peek("event_data").Exists() {
-				return event
+			name := d.peek("type").Str
+			if strings.HasPrefix(name, "harbor.") || d.peek("event_data").Exists() {
+				return name
 			}
 			return ""
 		},
@@ -39,24 +40,24 @@ type harborData struct {
 	}
 }
 
-func decodeHarbor(d *Delivery, event string) (Event, error) {
-	if event != "PUSH_ARTIFACT" && event != "harbor.artifact.pushed" {
-		return unused(event)
+func decodeHarbor(d *Delivery, name string) (draft, error) {
+	if name != "PUSH_ARTIFACT" && name != "harbor.artifact.pushed" {
+		return unused(name)
 	}
-	return decodeAs(d, func(p *harborPayload) Event {
-		event := Event{Kind: Artifact}
+	return decodeAs(d, func(p *harborPayload) draft {
+		e := draft{Kind: event.Artifact}
 		data := cmp.Or(p.EventData, p.Data, &harborData{})
 		for _, resource := range data.Resources {
-			event.addImage(resource.URL, data.Repository.FullName, resource.Tag)
+			e.addImage(resource.URL, data.Repository.FullName, resource.Tag)
 		}
-		return event
+		return e
 	})
 }
 
 // addImage records a push to a registry. One by digest alone moves no tag.
-func (e *Event) addImage(registryURL, name, tag string) {
+func (e *draft) addImage(registryURL, name, tag string) {
 	e.nameByPath(repo.Host(registryURL), name)
 	if tag != "" && !strings.Contains(tag, ":") {
-		e.Refs = append(e.Refs, Ref{Tag, tag})
+		e.Refs = append(e.Refs, event.Ref{Type: event.Tag, Name: tag})
 	}
 }

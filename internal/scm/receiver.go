@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/secrets"
 )
 
@@ -58,10 +59,10 @@ func NewReceiver(senders Senders, current func() secrets.Set, unsigned []string)
 func (r *Receiver) Senders() Senders { return r.senders }
 
 // Receive recognises, verifies and decodes a delivery, in that order.
-func (r *Receiver) Receive(d *Delivery) (Event, *Refusal) {
+func (r *Receiver) Receive(d *Delivery) (event.Event, *Refusal) {
 	found := slices.IndexFunc(r.senders, func(s *Sender) bool { return s.recognises(d) })
 	if found < 0 {
-		return Event{}, &Refusal{Code: UnknownSender,
+		return event.Event{}, &Refusal{Code: UnknownSender,
 			Message: "the request is from no known sender: check that no proxy drops its event header, such as X-GitHub-Event"}
 	}
 	sender := r.senders[found]
@@ -70,19 +71,19 @@ func (r *Receiver) Receive(d *Delivery) (Event, *Refusal) {
 	key := sender.keyInUse(r.secrets())
 	switch {
 	case access == Closed:
-		return Event{}, &Refusal{sender.Name, NoSecret,
+		return event.Event{}, &Refusal{sender.Name, NoSecret,
 			fmt.Sprintf("%s has no usable secret: set %s, or put %s in REFNUDGE_SECRETS_DIR", sender.Name, key.EnvVar(), key)}
 	case access == Signed && !sender.verifies(d, r.secrets()):
-		return Event{}, &Refusal{sender.Name, NotVerified,
+		return event.Event{}, &Refusal{sender.Name, NotVerified,
 			fmt.Sprintf("the signature or credentials are missing or wrong: give the hook the secret in %s (%s)", key, key.EnvVar())}
 	}
 
-	event, err := sender.Decode(d)
+	e, err := sender.Decode(d)
 	if err != nil {
-		return Event{}, &Refusal{sender.Name, Malformed, err.Error()}
+		return event.Event{}, &Refusal{sender.Name, Malformed, err.Error()}
 	}
-	event.Verified = access == Signed
-	return event, nil
+	e.Verified = access == Signed
+	return e, nil
 }
 
 // Access says how the sender's deliveries are admitted.

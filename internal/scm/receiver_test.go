@@ -162,14 +162,27 @@ func TestWhatSendSignsTheServerAccepts(t *testing.T) {
 }
 
 func TestAComposedPushDecodesToWhatWasAskedFor(t *testing.T) {
-	asked := scm.GenericPayload{Repository: "https://h.example/a/b", Ref: "refs/heads/dev", DefaultBranch: "main", Files: []string{"f"}}
-	for _, name := range []string{"generic", "github", "gitlab", "gitea", "forgejo", "gogs"} {
-		sender, delivery, err := scm.All().Compose(asked, name)
-		if err != nil {
-			t.Fatal(err)
+	const repository = "https://h.example/a/b"
+	for want, asked := range map[string]scm.GenericPayload{
+		"refs/heads/dev default=main files=f": {Repository: repository, Ref: "refs/heads/dev", DefaultBranch: "main", Files: []string{"f"}},
+		"refs/heads/dev@..abcdef1 files=f":    {Repository: repository, Ref: "refs/heads/dev", Commit: "ABCDEF1", Files: []string{"f"}},
+		"refs/tags/v1@..abcdef1":              {Repository: repository, Ref: "refs/tags/v1", Commit: "abcdef1"},
+	} {
+		for _, name := range []string{"generic", "github", "gitlab", "gitea", "forgejo", "gogs"} {
+			sender, delivery, err := scm.All().Compose(asked, name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := describe(sender.Decode(delivery)); got != "push h.example/a/b "+want {
+				t.Errorf("%s: got %s, want %s", name, got, want)
+			}
 		}
-		if got := describe(sender.Decode(delivery)); got != "push h.example/a/b refs/heads/dev default=main files=f" {
-			t.Errorf("%s: %s", name, got)
-		}
+	}
+}
+
+func TestNoPushIsComposedWithACommitThatIsNoHash(t *testing.T) {
+	asked := scm.GenericPayload{Repository: "https://h.example/a/b", Ref: "main", Commit: "HEAD"}
+	if _, _, err := scm.All().Compose(asked, "github"); err == nil || !strings.Contains(err.Error(), "must be a hash") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -8,14 +8,15 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/refnudge/refnudge/internal/scm"
+	"github.com/refnudge/refnudge/internal/event"
 )
 
-func brief(event scm.Event, err error) string {
-	if err != nil || event.Ignored != "" {
-		return describe(event, err)
+func brief(e event.Event, err error) string {
+	if err != nil || e.Ignored != "" {
+		return describe(e, err)
 	}
-	return fmt.Sprintf("%s %s refs=%v files=%d", event.Kind, event.Repos[0], event.Refs, len(event.Files))
+	files := fmt.Sprintf("%s=%d", filesLabel(&e), len(e.Files))
+	return strings.Join(append([]string{string(e.Kind), e.Repos[0].String(), files}, describeCommits(&e)...), " ")
 }
 
 // The public samples are other projects' files, so only what they should decode to

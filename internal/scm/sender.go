@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/secrets"
 )
@@ -45,9 +46,9 @@ type Sender struct {
 	// eventOf names the event from a payload alone, or is empty if the payload is
 	// another sender's.
 	eventOf func(*Delivery) string
-	decode  func(d *Delivery, event string) (Event, error)
+	decode  func(d *Delivery, name string) (draft, error)
 	// compose, if set, makes a push's payload for refnudge send, and names its event.
-	compose func(GenericPayload) (payload []byte, event string, err error)
+	compose func(GenericPayload) (payload []byte, name string, err error)
 }
 
 // Named returns the sender of that name.
@@ -89,53 +90,45 @@ func (s *Sender) recognises(d *Delivery) bool {
 }
 
 // Decode turns a delivery into an event, without verifying it.
-func (s *Sender) Decode(d *Delivery) (Event, error) {
+func (s *Sender) Decode(d *Delivery) (event.Event, error) {
 	name := d.Header.Get(s.eventHeader)
 	if s.eventHeader == "" {
 		name = s.eventOf(d)
 	}
-	event, err := s.decode(d, name)
+	e, err := s.decode(d, name)
 	if err != nil {
-		return Event{}, s.unusable(err)
+		return event.Event{}, s.unusable(err)
 	}
-	event.Sender, event.ID = s.Name, Clip(s.id(d))
+	e.Sender, e.ID = s.Name, limits.Clip(s.id(d))
 	if d.mistyped {
 		// The field that was left empty may have been a list of files, or a flag.
-		event.Files = nil
+		e.AllFiles = false
 	}
-	if err := event.check(); err != nil {
-		return Event{}, s.unusable(err)
+	if err := e.check(); err != nil {
+		return event.Event{}, s.unusable(err)
 	}
-	return event, nil
+	return event.Event(e), nil
 }
 
 func (s *Sender) unusable(cause error) error {
 	return fmt.Errorf("cannot use this %s payload: %w", s.Name, cause)
 }
 
-func (e *Event) check() error {
+func (e *draft) check() error {
 	switch {
 	case e.Ignored != "":
 		return nil
-	case len(e.Repos) == 0 && e.Kind == Repository:
+	case len(e.Repos) == 0 && e.Kind == event.Repository:
 		// Not an error: a deleted repository may have no URL left to send.
 		e.Ignored = "it names no repository URL"
 	case len(e.Repos) == 0:
 		return errors.New("it names no repository URL")
-	case slices.ContainsFunc(e.Refs, func(ref Ref) bool { return ref.Name == "" && ref.Type != EveryRef }):
+	case slices.ContainsFunc(e.Refs, func(ref event.Ref) bool { return ref.Name == "" && ref.Type != event.EveryRef }):
 		return errors.New("it names no ref")
-	case len(e.Refs) == 0 && (e.Kind == Push || e.Kind == Artifact):
+	case len(e.Refs) == 0 && (e.Kind == event.Push || e.Kind == event.Artifact):
 		e.Ignored = "it changes no branch or tag"
 	}
 	return nil
-}
-
-// Clip copies at most limits.MaxText bytes of a caller's text, for keeping.
-func Clip(text string) string {
-	if len(text) > limits.MaxText {
-		return strings.ToValidUTF8(text[:limits.MaxText], "") + "…"
-	}
-	return strings.Clone(text)
 }
 
 func headerID(name string) func(*Delivery) string {
@@ -145,20 +138,21 @@ func headerID(name string) func(*Delivery) string {
 
 func payloadID(d *Delivery) string { return d.peek("id").Str }
 
-func ping() (Event, error) {
-	return Event{Kind: Ping, Ignored: "a ping refreshes nothing, but the hook works"}, nil
+func ping() (draft, error) {
+	return draft{Kind: event.Ping, Ignored: "a ping refreshes nothing, but the hook works"}, nil
 }
 
-func unused(event string) (Event, error) {
-	return Event{Kind: Other, Ignored: fmt.Sprintf("the event %q affects nothing in Argo CD", Clip(event))}, nil
+func unused(name string) (draft, error) {
+	return draft{Kind: event.Other, Ignored: fmt.Sprintf("the event %q affects nothing in Argo CD", limits.Clip(name))}, nil
 }
 
 // pullRequest takes the actions that cannot change what a generator lists, so
 // that one added by the host later refreshes.
-func pullRequest(action string, inert ...string) Event {
-	event := Event{Kind: PullRequest}
+func pullRequest(number int64, action, head string, inert ...string) draft {
+	request := event.Request{Number: int(number), Action: limits.Clip(action), Head: event.ParseCommit(head)}
+	e := draft{Kind: event.PullRequest, Request: request}
 	if slices.Contains(inert, action) {
-		event.Ignored = fmt.Sprintf("the action %q cannot change what a generator lists", action)
+		e.Ignored = fmt.Sprintf("the action %q cannot change what a generator lists", action)
 	}
-	return event
+	return e
 }

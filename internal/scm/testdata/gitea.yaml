@@ -9,13 +9,32 @@
 - name: a cut commit list
   event: push
   payload: {ref: refs/heads/main, total_commits: 9, commits: [{added: [a]}], repository: *repository}
-  want: push gitea.svc/acme/deploy refs/heads/main default=main
+  want: push gitea.svc/acme/deploy refs/heads/main default=main doubtful=a
 - name: the test delivery
   event: push
   payload: {ref: main, commits: [{added: null}, null], repository: *repository}
   want: push gitea.svc/acme/deploy main default=main
 - {name: a deleted branch, event: delete, payload: {ref: x, ref_type: branch, repository: *repository}, want: push gitea.svc/acme/deploy refs/heads/x default=main}
-- {name: new commits, event: pull_request, payload: {action: synchronized, repository: *repository}, want: pull_request gitea.svc/acme/deploy default=main}
+- name: new commits
+  event: pull_request
+  payload: {action: synchronized, number: 4, pull_request: {head: {sha: ccccccc}}, repository: *repository}
+  want: pull_request gitea.svc/acme/deploy pr=4:synchronized@ccccccc default=main
 - {name: a review, event: pull_request, payload: {action: reviewed, repository: *repository}, want: ignored pull_request}
 - {name: a new repository, event: repository, payload: {action: created, repository: *repository}, want: repository gitea.svc/acme/deploy default=main change=existence}
 - {name: no repository, event: push, payload: {ref: main}, want: "error: cannot use this gitea payload: it names no repository URL"}
+- name: a push names its commits
+  event: push
+  payload: {ref: refs/heads/main, before: aaaaaaa, after: ccccccc, commits: [{id: ccccccc}, {id: bbbbbbb}], repository: *repository}
+  want: push gitea.svc/acme/deploy refs/heads/main@aaaaaaa..ccccccc+bbbbbbb default=main
+- name: an annotated tag gives its commit
+  event: push
+  payload: {ref: refs/tags/v1, before: "0000000000000000000000000000000000000000", after: fffffff, head_commit: {id: ccccccc}, repository: *repository}
+  want: push gitea.svc/acme/deploy refs/tags/v1@..ccccccc default=main
+- name: a created branch gives its commit
+  event: create
+  payload: {ref: x, ref_type: branch, sha: ccccccc, repository: *repository}
+  want: push gitea.svc/acme/deploy refs/heads/x@..ccccccc default=main
+- name: a created tag's sha may be the tag object
+  event: create
+  payload: {ref: v1, ref_type: tag, sha: fffffff, repository: *repository}
+  want: push gitea.svc/acme/deploy refs/tags/v1 default=main

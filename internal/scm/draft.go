@@ -1,0 +1,55 @@
+// Package scm recognises, verifies and decodes deliveries from Git hosts and
+// registries. Nothing outside it knows a payload's shape.
+package scm
+
+import (
+	"slices"
+
+	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/repo"
+)
+
+// draft is an event that a sender is still filling in.
+type draft event.Event
+
+// nameByURL adds the identity of each usable URL.
+func (e *draft) nameByURL(urls ...string) {
+	for _, url := range urls {
+		if id, ok := repo.Parse(url); ok {
+			e.name(id)
+		}
+	}
+}
+
+// nameByPath adds names that the host's API knows the repository by, as
+// generators do. They differ from its URLs on a server under a path prefix.
+func (e *draft) nameByPath(host string, paths ...string) {
+	for _, path := range paths {
+		if id := repo.At(host, path); id.Path != "" {
+			e.name(id)
+		}
+	}
+}
+
+func (e *draft) name(id repo.ID) {
+	if !slices.Contains(e.Repos, id) {
+		e.Repos = append(e.Repos, id)
+	}
+}
+
+// host is the host of the best-known name, or empty if there is none.
+func (e *draft) host() string {
+	if len(e.Repos) == 0 {
+		return ""
+	}
+	return e.Repos[0].Host
+}
+
+// about names the repository by its URLs, the web URL first, and its owner/name.
+func (e draft) about(fullName string, urls ...string) draft {
+	e.nameByURL(urls...)
+	if len(e.Repos) > 0 {
+		e.nameByPath(e.host(), fullName)
+	}
+	return e
+}
