@@ -125,7 +125,8 @@ serviceAccount:
   annotations: {}
 
 rbac:
-  # Grant get, list, watch and patch on Applications and ApplicationSets, and no more.
+  # Grant get, list, watch and patch on Applications and ApplicationSets, get and
+  # patch on the journal's ConfigMap, and no more.
   create: true
 
 admissionPolicy:
@@ -133,6 +134,12 @@ admissionPolicy:
   # ApplicationSet otherwise amounts to control of the cluster. Needs Kubernetes
   # 1.30, and is left out before that.
   enabled: true
+
+mutatingPolicy:
+  # Have the API server renew an ApplicationSet's refresh request when a reconcile
+  # that may have missed it removes it. Needs Kubernetes 1.36 or the beta API, and is
+  # left out otherwise. null follows admissionPolicy.enabled: both are cluster-scoped.
+  enabled: null
 
 podDisruptionBudget:
   # Create a disruption budget.

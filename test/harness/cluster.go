@@ -37,6 +37,9 @@ func StartCluster(t T, crds ...string) *Cluster {
 	}
 	// Left to itself it would advertise the machine's own address.
 	environment.ControlPlane.GetAPIServer().Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none")
+	// MutatingAdmissionPolicy is beta in 1.34 and 1.35. From 1.36 it is on anyway.
+	environment.ControlPlane.GetAPIServer().Configure().
+		Set("feature-gates", "MutatingAdmissionPolicy=true").Set("runtime-config", "admissionregistration.k8s.io/v1beta1=true")
 	config, err := environment.Start()
 	if err != nil {
 		t.Fatalf("cannot start kube-apiserver (run test/install-tools.sh kube-apiserver): %v", err)

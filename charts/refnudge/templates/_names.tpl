@@ -12,6 +12,10 @@
 {{ .Values.serviceAccount.name | default (include "refnudge.name" .) }}
 {{- end -}}
 
+{{- define "refnudge.journal" -}}
+{{ include "refnudge.name" . }}-journal
+{{- end -}}
+
 {{- define "refnudge.selector" -}}
 app.kubernetes.io/name: refnudge
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

@@ -19,6 +19,18 @@
 {{- if $https }}true{{ end -}}
 {{- end -}}
 
+{{/* The API version of the mutating policy, or nothing if it is off or the cluster lacks it. */}}
+{{- define "refnudge.mutatingPolicyVersion" -}}
+{{- $enabled := (.Values.mutatingPolicy).enabled -}}
+{{- if kindIs "bool" $enabled | ternary $enabled .Values.admissionPolicy.enabled -}}
+{{- if semverCompare ">=1.36.0-0" .Capabilities.KubeVersion.Version -}}
+v1
+{{- else if .Capabilities.APIVersions.Has "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy" -}}
+v1beta1
+{{- end -}}
+{{- end -}}
+{{- end -}}
+
 {{/* 80% of the memory limit, which leaves room for what Go does not count. */}}
 {{- define "refnudge.goMemoryLimit" -}}
 {{- $limit := ((.Values.resources).limits).memory | default "" | toJson | trimAll "\"" -}}

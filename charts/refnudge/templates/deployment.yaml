@@ -40,6 +40,7 @@ spec:
           env:
             {{- $env := dict
               "REFNUDGE_NAMESPACES" (include "refnudge.namespaces" .)
+              "REFNUDGE_JOURNAL" (include "refnudge.journal" .)
               "REFNUDGE_WEBHOOK_PATH" .Values.webhookPath
               "REFNUDGE_SECRETS_DIR" "/etc/refnudge/secrets"
               "REFNUDGE_APPLICATIONS" (toString .Values.applications)

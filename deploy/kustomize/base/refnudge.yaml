@@ -26,6 +26,33 @@ metadata:
     app.kubernetes.io/name: refnudge
     app.kubernetes.io/version: 0.1.0
 ---
+# No data field, not even an empty one: Helm and Argo CD leave alone what they never declared.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: refnudge-journal
+  namespace: "argocd"
+  labels:
+    app.kubernetes.io/instance: refnudge
+    app.kubernetes.io/name: refnudge
+    app.kubernetes.io/version: 0.1.0
+---
+# A Role of its own, since the other may be a ClusterRole.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: refnudge-journal
+  namespace: "argocd"
+  labels:
+    app.kubernetes.io/instance: refnudge
+    app.kubernetes.io/name: refnudge
+    app.kubernetes.io/version: 0.1.0
+rules:
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [refnudge-journal]
+    verbs: [get, patch]
+---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
@@ -42,6 +69,24 @@ rules:
   - apiGroups: [argoproj.io]
     resources: [applications]
     verbs: [get, list, watch, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: refnudge-journal
+  namespace: "argocd"
+  labels:
+    app.kubernetes.io/instance: refnudge
+    app.kubernetes.io/name: refnudge
+    app.kubernetes.io/version: 0.1.0
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: refnudge-journal
+subjects:
+  - kind: ServiceAccount
+    name: refnudge
+    namespace: "argocd"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -127,6 +172,8 @@ spec:
               value: "409MiB"
             - name: REFNUDGE_APPLICATIONS
               value: "true"
+            - name: REFNUDGE_JOURNAL
+              value: "refnudge-journal"
             - name: REFNUDGE_LOG_LEVEL
               value: "info"
             - name: REFNUDGE_NAMESPACES
