@@ -40,16 +40,20 @@ func tool(t *testing.T, name, kubeconfig string, args ...string) *exec.Cmd {
 	return cmd
 }
 
+func valuesFile(t *testing.T, values string) string {
+	return harness.WriteFile(t, t.TempDir(), "values.yaml", values)
+}
+
 func template(t *testing.T, values string, args ...string) harness.Result {
 	return harness.Run(t, tool(t, "helm", noCluster, append([]string{
-		"template", "refnudge", "charts/refnudge", "-n", "argocd", "-f", harness.WriteFile(t, t.TempDir(), "values.yaml", values)}, args...)...))
+		"template", "refnudge", "charts/refnudge", "-n", "argocd", "-f", valuesFile(t, values)}, args...)...))
 }
 
 // install also checks the pod against the restricted Pod Security level.
-func install(t *testing.T, n *harness.Namespace, valuesFile string) *corev1.PodSpec {
+func install(t *testing.T, n *harness.Namespace, values string) *corev1.PodSpec {
 	t.Helper()
 	harness.Output(t, tool(t, "kubectl", n.Kubeconfig(), "label", "namespace", n.Name, "pod-security.kubernetes.io/enforce=restricted"))
-	expectText(t, harness.Output(t, tool(t, "helm", n.Kubeconfig(), "install", "refnudge", "charts/refnudge", "-n", n.Name, "-f", valuesFile)), "refnudge status")
+	expectText(t, harness.Output(t, tool(t, "helm", n.Kubeconfig(), "install", "refnudge", "charts/refnudge", "-n", n.Name, "-f", values)), "refnudge status")
 
 	pod := &corev1.Pod{Spec: read(t, n, &appsv1.Deployment{}).Spec.Template.Spec}
 	pod.Namespace, pod.Name = n.Name, "refnudge"
@@ -83,12 +87,25 @@ func runPod(t *testing.T, n *harness.Namespace, pod *corev1.PodSpec) *harness.Re
 	return refnudge.Serve(t, env...)
 }
 
+// patchError tries a merge patch, and returns why it was refused.
+func patchError(t *testing.T, kubeconfig, object, change string) string {
+	return harness.Run(t, tool(t, "kubectl", kubeconfig, "patch", object, "--dry-run=server", "--type=merge", "-p", change)).Stderr
+}
+
+func awaitValidation(t *testing.T, asAccount, set string) {
+	t.Helper()
+	harness.Eventually(t, "the validating policy is in force", func() bool {
+		return strings.Contains(patchError(t, asAccount, set, `{"spec":{"goTemplate":true}}`), "refnudge may change nothing outside metadata")
+	})
+}
+
 func TestTheChartsAccountCanRefreshAndDoNothingElse(t *testing.T) {
 	deploy := harness.RepoURL("deploy")
 	n := namespace(t, harness.GitSet("deploy"), harness.Set("plugin", "{plugin: {configMapRef: {name: p}}}"), gitApp("deploy"),
 		harness.App("hydrated", "annotations: {note: mine}", `sourceHydrator: {drySource: {repoURL: "`+deploy+`", targetRevision: HEAD, path: dry}, syncSource: {targetBranch: live, path: wet}}`))
 	n.PrepareForArgoCD()
-	pod := install(t, n, harness.WriteFile(t, t.TempDir(), "values.yaml", pastedIngress))
+	// Without the mutating policy, every step of a set's refresh is the account's own write.
+	pod := install(t, n, valuesFile(t, pastedIngress+"mutatingPolicy: {enabled: false}"))
 
 	annotations := read(t, n, &networkingv1.Ingress{}).Annotations
 	if annotations["external-dns.alpha.kubernetes.io/aws-weight"] != "100" || annotations["alb.ingress.kubernetes.io/healthcheck-protocol"] != "HTTPS" {
@@ -96,12 +113,7 @@ func TestTheChartsAccountCanRefreshAndDoNothingElse(t *testing.T) {
 	}
 
 	asAccount := n.KubeconfigAs("refnudge")
-	patch := func(object, change string) string {
-		return harness.Run(t, tool(t, "kubectl", asAccount, "patch", object, "--dry-run=server", "--type=merge", "-p", change)).Stderr
-	}
-	harness.Eventually(t, "the policy is in force", func() bool {
-		return strings.Contains(patch("applicationset/deploy", `{"spec":{"goTemplate":true}}`), "refnudge may change nothing outside metadata")
-	})
+	awaitValidation(t, asAccount, "applicationset/deploy")
 	for _, forbidden := range [][2]string{
 		{"applicationset/deploy", `{"metadata":{"annotations":{"refnudge/repos":"x"}}}`},
 		{"applicationset/deploy", `{"metadata":{"labels":{"a":"b"}}}`},
@@ -111,7 +123,7 @@ func TestTheChartsAccountCanRefreshAndDoNothingElse(t *testing.T) {
 		{"application/hydrated", `{"metadata":{"annotations":{"note":"theirs"}}}`},
 		{"application/hydrated", `{"metadata":{"annotations":null}}`},
 	} {
-		expectText(t, patch(forbidden[0], forbidden[1]), "refnudge may change")
+		expectText(t, patchError(t, asAccount, forbidden[0], forbidden[1]), "refnudge may change")
 	}
 	expectText(t, harness.Run(t, tool(t, "kubectl", asAccount, "get", "secret", "argocd-secret")).Stderr, "forbidden")
 	n.Patch(harness.SetKind, "deploy", `{"metadata":{"labels":{"others":"may"}}}`)
@@ -123,6 +135,57 @@ func TestTheChartsAccountCanRefreshAndDoNothingElse(t *testing.T) {
 	expectText(t, n.Annotation(harness.AppKind, "hydrated", harness.Hydrate), "normal")
 	n.Delete(harness.SetKind, "plugin")
 	finishSequence(t, n, "deploy")
+}
+
+func TestTheJournalSurvivesUpgradesAndRollbacks(t *testing.T) {
+	for _, apply := range []string{"--server-side=true", "--server-side=false"} {
+		t.Run(apply, func(t *testing.T) {
+			n := namespace(t)
+			run := func(name, kubeconfig string, args ...string) string {
+				return harness.Output(t, tool(t, name, kubeconfig, args...))
+			}
+			run("helm", n.Kubeconfig(), "install", "refnudge", "charts/refnudge", apply)
+			asAccount := n.KubeconfigAs("refnudge")
+			run("kubectl", asAccount, "patch", "configmap/refnudge-journal", "--type=merge", "-p", `{"data":{"entry":"unfinished"}}`)
+
+			// A new version changes the ConfigMap's labels, so Helm has to write to it.
+			dir := t.TempDir()
+			run("helm", noCluster, "package", "charts/refnudge", "--version=9.0.0", "--destination", dir)
+			for _, step := range [][]string{{"upgrade", "refnudge", filepath.Join(dir, "refnudge-9.0.0.tgz"), apply}, {"rollback", "refnudge", apply}} {
+				run("helm", n.Kubeconfig(), step...)
+				journal := run("kubectl", asAccount, "get", "configmap/refnudge-journal", "-o", "yaml")
+				if !strings.Contains(journal, "entry: unfinished") || strings.Contains(journal, "refnudge-9.0.0") != (step[0] == "upgrade") {
+					t.Errorf("after the %s:\n%s", step[0], journal)
+				}
+			}
+		})
+	}
+}
+
+func TestTheAccountReachesNoConfigMapButItsJournal(t *testing.T) {
+	for name, pattern := range map[string]string{"named namespaces": "-team", "a glob": "-t*"} {
+		t.Run(name, func(t *testing.T) {
+			n := namespace(t, "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}")
+			team := cluster.Namespace(t, n.Name+"-team")
+			team.Apply("{apiVersion: v1, kind: ConfigMap, metadata: {name: refnudge-journal}}")
+			pod := install(t, n, valuesFile(t, `namespaces: ["`+n.Name+pattern+`"]`))
+			if !slices.Contains(pod.Containers[0].Env, corev1.EnvVar{Name: "REFNUDGE_JOURNAL", Value: "refnudge-journal"}) {
+				t.Errorf("the environment is %v", pod.Containers[0].Env)
+			}
+			asAccount := n.KubeconfigAs("refnudge")
+			for request, allowed := range map[string]bool{
+				"get configmap/refnudge-journal": true, "patch configmap/refnudge-journal": true,
+				"update configmap/refnudge-journal": false, "delete configmap/refnudge-journal": false,
+				"get configmap/other": false, "patch configmap/other": false, "list configmaps": false, "create configmaps": false,
+				"get configmap/refnudge-journal -n " + team.Name: false, "patch configmap/refnudge-journal -n " + team.Name: false,
+			} {
+				answer := harness.Run(t, tool(t, "kubectl", asAccount, strings.Fields("auth can-i "+request)...))
+				if !strings.HasPrefix(answer.Stdout, map[bool]string{true: "yes", false: "no"}[allowed]) {
+					t.Errorf("%s: %s%s", request, answer.Stdout, answer.Stderr)
+				}
+			}
+		})
+	}
 }
 
 func TestEachExampleInstalls(t *testing.T) {
@@ -150,7 +213,7 @@ func TestEveryOptionInstallsTogether(t *testing.T) {
 			n := namespace(t, "{apiVersion: v1, kind: Secret, metadata: {name: hooks}, stringData: {token: "+harness.Secret+"}}")
 			team := cluster.Namespace(t, n.Name+"-team")
 			team.Apply(gitApp("deploy"))
-			pod := install(t, n, harness.WriteFile(t, t.TempDir(), "values.yaml", `
+			pod := install(t, n, valuesFile(t, `
 namespaces: ["`+n.Name+pattern+`"]
 secrets: {from: {webhook.github.secret: {name: hooks, key: token}}}
 hostAliases: [mirror.example.com=github.com]

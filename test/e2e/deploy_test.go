@@ -32,19 +32,31 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 func TestTheALBOverlayIsTheChartWithTheALBValues(t *testing.T) {
 	t.Parallel()
 	specs := func(manifests string) map[string]*unstructured.Unstructured {
-		byKind := map[string]*unstructured.Unstructured{}
+		byName := map[string]*unstructured.Unstructured{}
 		for _, object := range harness.Parse(t, manifests) {
 			object.SetLabels(nil)
 			unstructured.RemoveNestedField(object.Object, "spec", "template", "metadata")
-			byKind[object.GetKind()] = object
+			byName[object.GetKind()+"/"+object.GetName()] = object
 		}
-		return byKind
+		return byName
 	}
 	overlay := specs(harness.Output(t, tool(t, "kubectl", noCluster, "kustomize", "deploy/kustomize/alb")))
-	if diff := cmp.Diff(overlay, specs(template(t, "", "-f", "examples/values/alb.yaml").Stdout)); diff != "" || overlay["Ingress"] == nil {
+	if diff := cmp.Diff(overlay, specs(template(t, "", "-f", "examples/values/alb.yaml", "--kube-version", "1.30.0").Stdout)); diff != "" || overlay["Ingress/refnudge"] == nil {
 		t.Errorf("they differ:\n%s", diff)
 	}
-	harness.Output(t, tool(t, "kubectl", cluster.Namespace(t, "argocd").Kubeconfig(), "apply", "-k", "deploy/kustomize/alb"))
+}
+
+// Argo CD syncs with the same two kinds of apply.
+func TestApplyingTheOverlayAgainKeepsTheJournal(t *testing.T) {
+	t.Parallel()
+	kubeconfig := cluster.Namespace(t, "argocd").Kubeconfig()
+	kubectl := func(args ...string) string { return harness.Output(t, tool(t, "kubectl", kubeconfig, args...)) }
+	kubectl("apply", "-k", "deploy/kustomize/alb")
+	kubectl("patch", "configmap/refnudge-journal", "--type=merge", "-p", `{"data":{"entry":"unfinished"}}`)
+	for _, apply := range []string{"--server-side=false", "--server-side=true"} {
+		kubectl("apply", "-k", "deploy/kustomize/alb", apply)
+		expectText(t, kubectl("get", "configmap/refnudge-journal", "-o", "yaml"), "entry: unfinished")
+	}
 }
 
 func TestLintersPassTheAlertsTheChartAndTheWorkflow(t *testing.T) {

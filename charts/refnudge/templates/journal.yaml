@@ -6,7 +6,7 @@ metadata:
   {{- $metadata | nindent 2 }}
 {{- if .Values.rbac.create }}
 ---
-# A Role of its own, since the other may be a ClusterRole.
+{{- /* A Role of its own, since the other may be a ClusterRole. */}}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:

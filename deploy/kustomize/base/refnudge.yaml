@@ -37,7 +37,6 @@ metadata:
     app.kubernetes.io/name: refnudge
     app.kubernetes.io/version: 0.1.0
 ---
-# A Role of its own, since the other may be a ClusterRole.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
