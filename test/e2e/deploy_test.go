@@ -53,8 +53,8 @@ func TestApplyingTheOverlayAgainKeepsTheJournal(t *testing.T) {
 	kubectl := func(args ...string) string { return harness.Output(t, tool(t, "kubectl", kubeconfig, args...)) }
 	kubectl("apply", "-k", "deploy/kustomize/alb")
 	kubectl("patch", "configmap/refnudge-journal", "--type=merge", "-p", `{"data":{"entry":"unfinished"}}`)
-	for _, apply := range []string{"--server-side=false", "--server-side=true"} {
-		kubectl("apply", "-k", "deploy/kustomize/alb", apply)
+	for _, flags := range [][]string{nil, {"--server-side", "--force-conflicts"}} {
+		kubectl(append([]string{"apply", "-k", "deploy/kustomize/alb"}, flags...)...)
 		expectText(t, kubectl("get", "configmap/refnudge-journal", "-o", "yaml"), "entry: unfinished")
 	}
 }
