@@ -1,7 +1,6 @@
 package handlers
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -10,9 +9,10 @@ import (
 	"github.com/goccy/go-json"
 	"go.uber.org/zap"
 
+	"github.com/refnudge/refnudge/internal/delivery"
+	"github.com/refnudge/refnudge/internal/dispatch"
 	"github.com/refnudge/refnudge/internal/history"
-	"github.com/refnudge/refnudge/internal/match"
-	"github.com/refnudge/refnudge/internal/refresh"
+	"github.com/refnudge/refnudge/internal/limits"
 )
 
 // loggedObjects keeps a log line short; the status page has more.
@@ -28,29 +28,27 @@ type reply struct {
 	status int
 }
 
-func newReply(summary history.Summary, decisions []match.Decision, results []refresh.Result) *reply {
-	r := &reply{Summary: summary, Decisions: history.Word(decisions, results), status: http.StatusOK}
-	stored, unstored := 0, 0
-	for _, result := range results {
-		switch result {
-		case refresh.Stored:
-			stored++
-		case refresh.Pending, refresh.Waiting:
-			unstored++
-		}
-	}
+func newReply(d *delivery.Delivery, receipt dispatch.Receipt) *reply {
+	r := &reply{Summary: history.Summarise(d), Decisions: history.Word(d.Decisions, receipt.Steps), status: http.StatusOK}
+	objects := plural(r.Matched, "object")
+	unwritten := r.Matched > len(receipt.Steps) || slices.Contains(receipt.Steps, delivery.Pending) || slices.Contains(receipt.Steps, delivery.Waiting)
 	switch {
-	case summary.Ignored != "":
-		r.Outcome, r.Message, r.Ignored = "ignored", "ignored: "+summary.Ignored, ""
-	case summary.Matched == 0:
+	case r.Ignored != "":
+		r.Outcome, r.Message, r.Ignored = "ignored", "ignored: "+r.Ignored, ""
+	case r.Matched == 0:
 		r.Outcome, r.Message = "no_match", "no Application or ApplicationSet is affected"
-	case slices.Contains(results, refresh.WouldRefresh):
-		r.Outcome, r.Message = "dry_run", "would refresh "+plural(summary.Matched, "object")
-	case unstored > 0:
+	case receipt.Steps[0] == delivery.WouldRefresh:
+		r.Outcome, r.Message = "dry_run", "would refresh "+objects
+	case receipt.Unsafe != nil:
 		r.Outcome, r.status = "accepted", http.StatusAccepted
-		r.Message = fmt.Sprintf("accepted: %d of %s not stored yet, and refnudge keeps at it", unstored, plural(summary.Matched, "refresh"))
+		r.Message = "accepted: refnudge is refreshing " + objects + ", but would not finish if it crashed, because it cannot write its journal"
+		if d.Event.Verified {
+			r.Message += ": " + limits.Clip(receipt.Unsafe.Error())
+		}
+	case unwritten:
+		r.Outcome, r.Message = "refreshed", "refreshing "+objects+", what changed first"
 	default:
-		r.Outcome, r.Message = "refreshed", "refreshed "+plural(stored, "object")
+		r.Outcome, r.Message = "refreshed", "refreshed "+objects
 	}
 	return r
 }

@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/history"
-	"github.com/refnudge/refnudge/internal/refresh"
 )
 
 // listTimeout ends a command whose API server never answers.
@@ -54,11 +55,11 @@ REFNUDGE_HOST_ALIASES and REFNUDGE_APPLICATIONS as the server does.`,
 }
 
 func (e *explainer) run(ctx context.Context, out, warnings io.Writer) error {
-	sender, delivery, err := e.subject.delivery("generic")
+	sender, request, err := e.subject.delivery("generic")
 	if err != nil {
 		return err
 	}
-	event, err := sender.Decode(delivery)
+	event, err := sender.Decode(request)
 	if err != nil {
 		return err
 	}
@@ -67,11 +68,12 @@ func (e *explainer) run(ctx context.Context, out, warnings io.Writer) error {
 		return err
 	}
 
-	matched := loaded.index.Match(&event, math.MaxInt)
+	d := delivery.New(event, time.Now())
+	d.Result = loaded.index.Match(&d.Event, math.MaxInt)
 	found := explanation{
-		Summary:   history.Summarise(&event, matched),
+		Summary:   history.Summarise(d),
 		Searched:  loaded.index.Count(argocd.ApplicationSet) + loaded.index.Count(argocd.Application),
-		Decisions: history.Word(matched.Decisions, refresh.DryRun{}.Request(ctx, matched.Targets)),
+		Decisions: history.Word(d.Decisions, slices.Repeat([]delivery.Step{delivery.WouldRefresh}, len(d.Targets))),
 	}
 	if e.output == jsonFormat {
 		return printJSON(out, found)
@@ -100,13 +102,13 @@ func (e *explainer) load(ctx context.Context, warnings io.Writer) (*setup, error
 	if e.manifests != "" {
 		return loaded, loaded.readManifests(e.manifests, file)
 	}
-	client, err := loaded.connectToArgoCD()
+	cluster, err := loaded.connectToArgoCD()
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
-	return loaded, client.ListAll(ctx, loaded.namespaces, file)
+	return loaded, argocd.NewClient(cluster).ListAll(ctx, loaded.namespaces, file)
 }
 
 func (e explanation) print(w io.Writer, namespaces argocd.Namespaces) error {
@@ -130,7 +132,7 @@ func (e explanation) print(w io.Writer, namespaces argocd.Namespaces) error {
 	rows := [][]string{{"DECISION", "KIND", "NAME", "REASON"}}
 	for _, decision := range e.Decisions {
 		verb := "refresh"
-		if decision.Result == history.Skipped {
+		if decision.Result == delivery.Skipped {
 			verb = "skip"
 		}
 		rows = append(rows, []string{verb, string(decision.Kind), decision.Path(), decision.Reason})

@@ -13,7 +13,10 @@ import (
 
 	"github.com/refnudge/refnudge/handlers"
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/delivery"
+	"github.com/refnudge/refnudge/internal/dispatch"
 	"github.com/refnudge/refnudge/internal/history"
+	"github.com/refnudge/refnudge/internal/journal"
 	"github.com/refnudge/refnudge/internal/metrics"
 	"github.com/refnudge/refnudge/internal/refresh"
 	"github.com/refnudge/refnudge/internal/scm"
@@ -42,7 +45,8 @@ type service struct {
 	cache *argocd.Cache
 	// source says where objects come from.
 	source string
-	drain  func(context.Context) error
+	// replica is the pod's name.
+	replica string
 	// tasks run from the first request until the last write.
 	tasks []func(context.Context)
 }
@@ -60,8 +64,11 @@ func serve(ctx context.Context, manifests string) error {
 	}
 
 	s := &service{setup: loaded, cache: argocd.NewCache(), tasks: []func(context.Context){store.Watch}}
+	s.replica, _ = os.Hostname()
+	recent := history.New()
 	s.parts = handlers.Parts{
-		Receiver: receiver, Index: s.index, History: history.New(s.cache, instruments), Metrics: instruments, Log: log,
+		Receiver: receiver, Index: s.index, Dispatcher: &dispatch.Dispatcher{Index: s.index, Begun: recent.Begin},
+		History: recent, Metrics: instruments, Log: log,
 	}
 	s.cache.Notify(s.file)
 	if manifests != "" {
@@ -93,30 +100,37 @@ func (s *service) file(change argocd.Change) {
 
 func (s *service) useManifests(dir string) error {
 	s.source = "files in " + dir
-	s.parts.Refresher, s.drain = refresh.DryRun{}, refresh.DryRun{}.Drain
 	s.parts.Unsynced = func() string { return "" }
-	return s.readManifests(dir, func(object *argocd.Object) { s.cache.Put(object, true) })
+	return s.readManifests(dir, s.cache.Put)
 }
 
 func (s *service) useCluster() error {
-	client, err := s.connectToArgoCD()
+	cluster, err := s.connectToArgoCD()
 	if err != nil {
 		return err
 	}
+	client, dispatcher := argocd.NewClient(cluster), s.parts.Dispatcher
 	watcher := argocd.NewWatcher(client, argocd.WatchOptions{
 		Namespaces: s.namespaces, ReadOnlyApplications: !s.Applications,
 		Cache: s.cache, Metrics: s.parts.Metrics, Log: s.parts.Log,
 	})
-	refresher := refresh.New(refresh.Options{
-		API: client, Cache: s.cache, WritesPerSecond: s.WritesPerSecond,
-		Report: s.parts.History.Written, Metrics: s.parts.Metrics, Log: s.parts.Log,
+	count := dispatch.Count(s.parts.Metrics, sampled(s.parts.Log))
+	dispatcher.Refresher = refresh.New(refresh.Options{
+		API: client, Cache: s.cache, WritesPerSecond: s.WritesPerSecond, Metrics: s.parts.Metrics, Log: sampled(s.parts.Log),
+		Report: func(t delivery.Transition) {
+			count(t)
+			s.parts.History.Note(t)
+		},
 	})
-	s.cache.Notify(refresher.Observe, s.parts.History.Observe)
+	dispatcher.Journal = journal.New(journal.Options{
+		Store: cluster.ConfigMap(s.Journal), Replica: s.replica, Ready: func() bool { return watcher.Unready() == "" },
+		Resume: dispatcher.Resume, Learn: dispatcher.Refresher.Learn, Metrics: s.parts.Metrics, Log: s.parts.Log,
+	})
+	s.cache.Notify(dispatcher.Refresher.Observe)
 
 	s.source = "watching " + strings.Join(s.namespaces, ", ")
-	s.parts.Refresher, s.drain = refresher, refresher.Drain
 	s.parts.Unsynced = watcher.Unready
-	s.tasks = append(s.tasks, watcher.Run, refresher.Run)
+	s.tasks = append(s.tasks, watcher.Run, dispatcher.Refresher.Run, dispatcher.Journal.Run)
 	return nil
 }
 
@@ -126,8 +140,7 @@ func (s *service) run(ctx context.Context) error {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
 	}
-	replica, _ := os.Hostname()
-	about := handlers.About{Version: buildVersion(), Replica: replica, Started: time.Now(), Source: s.source}
+	about := handlers.About{Version: buildVersion(), Replica: s.replica, Started: time.Now(), Source: s.source}
 	health := probes.New(s.parts.Unsynced, s.parts.Metrics, s.parts.Log)
 	listening, err := server.Listen(server.Options{
 		Settings: s.Settings,
@@ -135,7 +148,7 @@ func (s *service) run(ctx context.Context) error {
 		Metrics:  s.parts.Metrics.Handler(),
 		Status:   handlers.NewStatus(s.parts, about, health.Unready),
 		Probes:   health,
-		Drain:    s.drain,
+		Drain:    s.parts.Dispatcher.Stop,
 		Log:      s.parts.Log,
 	})
 	if err != nil {

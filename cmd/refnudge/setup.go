@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"time"
 
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
@@ -40,7 +41,7 @@ func loadSetup() (*setup, error) {
 func connect() (*kube.Cluster, error) { return kube.Connect("refnudge/" + buildVersion()) }
 
 // connectToArgoCD also settles the namespaces, whose default is the cluster's.
-func (s *setup) connectToArgoCD() (*argocd.Client, error) {
+func (s *setup) connectToArgoCD() (*kube.Cluster, error) {
 	cluster, err := connect()
 	if err != nil {
 		return nil, fmt.Errorf("%w; or use --manifests DIR", err)
@@ -48,7 +49,7 @@ func (s *setup) connectToArgoCD() (*argocd.Client, error) {
 	if len(s.namespaces) == 0 {
 		s.namespaces = argocd.Namespaces{cluster.Namespace}
 	}
-	return argocd.NewClient(cluster), nil
+	return cluster, nil
 }
 
 // readManifests leaves out only objects that name a namespace outside a configured list.
@@ -78,4 +79,11 @@ func newLogger(level zapcore.Level) *zap.Logger {
 	encoding := zap.NewProductionEncoderConfig()
 	encoding.TimeKey, encoding.EncodeTime = "time", zapcore.ISO8601TimeEncoder
 	return zap.New(zapcore.NewCore(zapcore.NewJSONEncoder(encoding), zapcore.Lock(os.Stderr), level))
+}
+
+// sampled is for lines about single objects, of which an outage brings thousands.
+func sampled(log *zap.Logger) *zap.Logger {
+	return log.WithOptions(zap.WrapCore(func(core zapcore.Core) zapcore.Core {
+		return zapcore.NewSamplerWithOptions(core, 10*time.Second, 5, 0)
+	}))
 }

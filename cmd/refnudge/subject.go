@@ -22,6 +22,7 @@ func (s *subject) addTo(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&s.push.Repository, "repo", "", "any `URL` of the repository, or an oci:// one")
 	flags.StringVar(&s.push.Ref, "ref", "", "the pushed `REF`: main, refs/heads/main or refs/tags/v1.2.0")
+	flags.StringVar(&s.push.Commit, "commit", "", "the pushed commit's `SHA`, by which refnudge knows that Argo CD has seen it")
 	flags.StringVar(&s.push.DefaultBranch, "default-branch", "", "the default `BRANCH`; without it any branch counts as HEAD")
 	flags.StringArrayVar(&s.push.Files, "file", nil, "a changed `PATH`; repeat it for every one, or leave it out")
 	flags.StringVar(&s.payload, "payload", "", "a saved payload `FILE`, in place of --repo and --ref")

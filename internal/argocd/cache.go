@@ -9,12 +9,8 @@ type Change struct {
 	Deleted bool
 	// Rerouted is set if the object's subscriptions may have changed.
 	Rerouted bool
-	// RequeuesOwner is set if the change makes Argo CD reconcile the owning set.
-	RequeuesOwner bool
-	// Joined is set if a set got a new marker while it was being refreshed already.
-	Joined bool
-	// AtStart is set for an object of the first list.
-	AtStart bool
+	// Before is the state that it replaced, with no Version if the object is new.
+	Before State
 }
 
 // Cache holds the State of every watched object.
@@ -44,7 +40,7 @@ func (c *Cache) Get(key Key) (State, bool) {
 }
 
 // Put records a new or changed object.
-func (c *Cache) Put(object *Object, atStart bool) {
+func (c *Cache) Put(object *Object) {
 	c.mu.Lock()
 	state, known := c.states[object.Key]
 	if !known {
@@ -55,13 +51,7 @@ func (c *Cache) Put(object *Object, atStart bool) {
 	*state = object.State
 	c.mu.Unlock()
 
-	c.publish(Change{
-		Object:        object,
-		Rerouted:      !known || before.routing != object.routing,
-		RequeuesOwner: known && before.content != object.content,
-		Joined:        known && before.Refreshing && object.Owed != "" && before.Owed != object.Owed,
-		AtStart:       atStart,
-	})
+	c.publish(Change{Object: object, Before: before, Rerouted: !known || before.routing != object.routing})
 }
 
 // Delete forgets an object.
@@ -72,7 +62,7 @@ func (c *Cache) Delete(key Key) {
 	c.mu.Unlock()
 
 	if known {
-		c.publish(Change{Object: &Object{State: *state}, Deleted: true, Rerouted: true, RequeuesOwner: true})
+		c.publish(Change{Object: &Object{State: *state}, Before: *state, Deleted: true, Rerouted: true})
 	}
 }
 

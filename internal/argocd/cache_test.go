@@ -10,16 +10,16 @@ import (
 func TestAChangeSaysWhatItCosts(t *testing.T) {
 	const before = `{"metadata":{"name":"a","resourceVersion":"1","labels":{"l":"1"},"annotations":{"note":"1",` +
 		`"argocd.argoproj.io/manifest-generate-paths":"p1"}},"spec":{"project":"1"},"status":{"sync":"1"}}`
-	for field, want := range map[string]struct{ rerouted, requeuesOwner bool }{
+	for field, want := range map[string]struct{ rerouted, edited bool }{
 		`"sync":"`: {}, `"resourceVersion":"`: {}, `"l":"`: {false, true}, `"note":"`: {false, true}, `"p`: {true, true}, `"project":"`: {true, true},
 	} {
 		var last argocd.Change
 		cache := argocd.NewCache()
 		cache.Notify(func(change argocd.Change) { last = change })
-		cache.Put(argocd.Decode(argocd.Application, []byte(before)), true)
-		cache.Put(argocd.Decode(argocd.Application, []byte(strings.Replace(before, field+"1", field+"2", 1))), false)
-		if last.Rerouted != want.rerouted || last.RequeuesOwner != want.requeuesOwner {
-			t.Errorf("changing %s: rerouted %v, requeues its owner %v", field, last.Rerouted, last.RequeuesOwner)
+		cache.Put(argocd.Decode(argocd.Application, []byte(before)))
+		cache.Put(argocd.Decode(argocd.Application, []byte(strings.Replace(before, field+"1", field+"2", 1))))
+		if edited := last.Content != last.Before.Content; last.Rerouted != want.rerouted || edited != want.edited {
+			t.Errorf("changing %s: rerouted %v, edited %v", field, last.Rerouted, edited)
 		}
 	}
 }

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/goccy/go-json"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/rest"
 
 	"github.com/refnudge/refnudge/internal/kube"
@@ -20,27 +18,21 @@ type Client struct{ cluster *kube.Cluster }
 // NewClient returns a Client for a cluster.
 func NewClient(cluster *kube.Cluster) *Client { return &Client{cluster: cluster} }
 
-// Patch changes annotations and nothing else.
-type Patch struct {
-	// Annotations that are nil are removed.
-	Annotations map[string]*string `json:"annotations"`
-	// IfVersion, if set, makes the patch fail with a conflict on any other version.
-	IfVersion string `json:"resourceVersion,omitempty"`
-}
-
-// Patch applies a patch and returns the state that it left.
+// Patch applies a patch and returns the state that it left. With ErrOutdated it
+// returns the state that stood in its way.
 func (c *Client) Patch(ctx context.Context, key Key, patch Patch) (State, error) {
-	body, err := json.Marshal(map[string]Patch{"metadata": patch})
-	if err != nil {
-		return State{}, err
+	patchType, body := patch.encode()
+	left, err := state(ctx, key, c.request(http.MethodPatch, key.Kind, key.Namespace).
+		SetHeader("Content-Type", string(patchType)).Param("fieldManager", "refnudge").Body(body))
+	if patch.If == nil || !apierrors.IsInvalid(err) {
+		return left, err
 	}
-	return state(ctx, key, c.request(http.MethodPatch, key.Kind, key.Namespace).
-		SetHeader("Content-Type", string(types.MergePatchType)).Param("fieldManager", "refnudge").Body(body))
-}
-
-// Get reads an object's present state.
-func (c *Client) Get(ctx context.Context, key Key) (State, error) {
-	return state(ctx, key, c.request(http.MethodGet, key.Kind, key.Namespace))
+	// The API server answers a failed test as it does an invalid object.
+	found, readErr := state(ctx, key, c.request(http.MethodGet, key.Kind, key.Namespace))
+	if readErr == nil && !patch.AppliesTo(found) {
+		return found, ErrOutdated
+	}
+	return State{}, err
 }
 
 // ListAll passes every object of the namespaces to each, and skips a kind whose

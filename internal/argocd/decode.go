@@ -3,6 +3,7 @@ package argocd
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -25,28 +26,29 @@ type document struct {
 		}
 	}
 	Spec   json.RawMessage
-	Status struct {
-		Conditions     []condition
-		SourceHydrator struct{ CurrentOperation struct{ Phase string } }
+	Status status
+}
+
+type status struct {
+	Conditions []condition
+	Sync       struct {
+		Status, Revision string
+		Revisions        []string
 	}
+	Health            struct{ Status string }
+	OperationState    struct{ Phase string }
+	SourceHydrator    struct{ CurrentOperation struct{ Phase string } }
+	ApplicationStatus []struct{ Application, Step string }
 }
 
 type condition struct{ Type, Status, Message string }
-
-type annotations struct {
-	Filters
-	SetRefresh *string `json:"argocd.argoproj.io/application-set-refresh"`
-	Refresh    *string `json:"argocd.argoproj.io/refresh"`
-	Hydrate    *string `json:"argocd.argoproj.io/hydrate"`
-	Owed       string  `json:"refnudge/owed"`
-}
 
 // Decode reads an object from JSON. It never fails: what it cannot read is left
 // empty and named in Problem, so that one bad object or field stops nothing.
 func Decode(kind Kind, data []byte) *Object {
 	var (
 		doc    document
-		notes  annotations
+		notes  map[string]string
 		object Object
 	)
 	object.Problem = errors.Join(
@@ -55,17 +57,26 @@ func Decode(kind Kind, data []byte) *Object {
 		decodePart("spec", doc.Spec, &object.Spec),
 	)
 	meta := &doc.Metadata
-	object.Filters = notes.Filters
+	object.Filters = Filters{ManifestPaths: notes[manifestPathsAnnotation], Repos: notes[reposAnnotation], Paths: notes[pathsAnnotation]}
+	paused, _ := strconv.ParseBool(notes[skipAnnotation])
 	// Strings are cloned because the decoder cuts them from larger blocks.
 	object.State = State{
-		Key:        Key{Kind: kind, Namespace: strings.Clone(meta.Namespace), Name: strings.Clone(meta.Name)},
-		Version:    strings.Clone(meta.ResourceVersion),
-		Refreshing: (kind == ApplicationSet && notes.SetRefresh != nil) || (kind == Application && notes.Refresh != nil),
-		Hydrating:  notes.Hydrate != nil || doc.Status.SourceHydrator.CurrentOperation.Phase == "Hydrating",
-		Owed:       strings.Clone(notes.Owed),
-		Failure:    failure(doc.Status.Conditions),
-		routing:    digest(doc.Spec, []byte(notes.ManifestPaths), []byte(notes.Repos), []byte(notes.Paths)),
-		content:    digest(doc.Spec, meta.Annotations, meta.Labels, meta.Finalizers),
+		Key:       Key{Kind: kind, Namespace: strings.Clone(meta.Namespace), Name: strings.Clone(meta.Name)},
+		Version:   strings.Clone(meta.ResourceVersion),
+		Requests:  requestsAmong(kind, notes),
+		Paused:    paused && kind == Application,
+		Hydration: strings.Clone(doc.Status.SourceHydrator.CurrentOperation.Phase),
+		Failure:   failure(doc.Status.Conditions),
+		Revisions: doc.Status.revisions(),
+		AutoSync:  object.Spec.syncsItself(),
+		Sync:      strings.Clone(doc.Status.Sync.Status),
+		Health:    strings.Clone(doc.Status.Health.Status),
+		Operation: strings.Clone(doc.Status.OperationState.Phase),
+		Steps:     doc.Status.steps(),
+		Content:   digest(doc.Spec, meta.Annotations, meta.Labels, meta.Finalizers),
+		annotated: len(notes) > 0,
+		routing: digest(doc.Spec, []byte(notes[manifestPathsAnnotation]), []byte(notes[reposAnnotation]),
+			[]byte(notes[pathsAnnotation]), []byte(notes[skipAnnotation])),
 	}
 	for _, owner := range meta.OwnerReferences {
 		if kind == Application && owner.Kind == ApplicationSet && owner.Controller {
@@ -84,6 +95,31 @@ func decodePart[Part any](name string, data []byte, into *Part) error {
 		return fmt.Errorf("%s: %q cannot be a JSON %s", name, mistyped.Field, mistyped.Value)
 	}
 	return err
+}
+
+func (s *status) revisions() []string {
+	revisions := s.Sync.Revisions
+	if len(revisions) == 0 && s.Sync.Revision != "" {
+		revisions = []string{s.Sync.Revision}
+	}
+	for i := range revisions {
+		revisions[i] = strings.Clone(revisions[i])
+	}
+	return revisions
+}
+
+func (s *status) steps() map[string]int {
+	if len(s.ApplicationStatus) == 0 {
+		return nil
+	}
+	steps := make(map[string]int, len(s.ApplicationStatus))
+	for _, listed := range s.ApplicationStatus {
+		// An Application that no step selects has -1.
+		if step, _ := strconv.Atoi(listed.Step); step > 0 {
+			steps[strings.Clone(listed.Application)] = step
+		}
+	}
+	return steps
 }
 
 func failure(conditions []condition) string {

@@ -72,8 +72,7 @@ func (plainLists) IsWatchListSemanticsUnSupported() bool { return true }
 
 // list fills the cache itself, and gives the reflector only the version to watch from.
 func (f *feed) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-	atStart := f.currentStatus() != ""
-	if atStart {
+	if f.currentStatus() != "" {
 		if err := f.checkAccess(ctx); err != nil {
 			return nil, f.report(ctx, err)
 		}
@@ -82,7 +81,7 @@ func (f *feed) list(ctx context.Context, options metav1.ListOptions) (runtime.Ob
 	request := f.client.request(http.MethodGet, f.kind, f.scope).Param("resourceVersion", options.ResourceVersion)
 	version, err := list(ctx, f.kind, request, func(object *Object) {
 		present[object.Key] = true
-		f.put(object, atStart)
+		f.put(object)
 	})
 	if err != nil {
 		return nil, f.report(ctx, err)
@@ -127,9 +126,9 @@ func (f *feed) covers(key Key) bool {
 	return key.Kind == f.kind && (f.scope == "" || f.scope == key.Namespace)
 }
 
-func (f *feed) put(object *Object, atStart bool) {
+func (f *feed) put(object *Object) {
 	if f.namespaces.Contains(object.Namespace) {
-		f.cache.Put(object, atStart)
+		f.cache.Put(object)
 	}
 }
 
@@ -182,7 +181,7 @@ func (f *feed) report(ctx context.Context, err error) error {
 func (f *feed) Add(carrier any) error { return f.Update(carrier) }
 
 func (f *feed) Update(carrier any) error {
-	f.put(carrier.(*item).object, false)
+	f.put(carrier.(*item).object)
 	return nil
 }
 

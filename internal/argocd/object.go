@@ -5,18 +5,6 @@ package argocd
 import (
 	"cmp"
 	"strings"
-
-	"k8s.io/apimachinery/pkg/util/resourceversion"
-)
-
-// The annotations that refnudge writes.
-const (
-	SetRefreshAnnotation       = "argocd.argoproj.io/application-set-refresh"
-	OwedAnnotation             = "refnudge/owed"
-	RefreshAnnotation          = "argocd.argoproj.io/refresh"
-	RefreshTimestampAnnotation = "argocd.argoproj.io/refresh-timestamp"
-	HydrateAnnotation          = "argocd.argoproj.io/hydrate"
-	HydrateTimestampAnnotation = "argocd.argoproj.io/hydrate-timestamp"
 )
 
 const (
@@ -58,37 +46,6 @@ func (k Key) Compare(other Key) int {
 	return cmp.Or(cmp.Compare(k.Namespace, other.Namespace), cmp.Compare(k.Name, other.Name))
 }
 
-// State is all that is kept of an object between changes.
-type State struct {
-	Key
-	Version string
-	// Refreshing is set while the kind's refresh annotation is there.
-	Refreshing bool
-	// Hydrating is set while a hydration is asked for or running.
-	Hydrating bool
-	// Owed is the value of OwedAnnotation.
-	Owed string
-	// Owner is the name of the set that controls this Application.
-	Owner string
-	// Failure is Argo CD's error condition, as "Type: message".
-	Failure string
-
-	// routing digests what decides the object's subscriptions. content digests
-	// what makes the ApplicationSet controller reconcile the object's owner.
-	routing, content uint64
-}
-
-// NewerThan reports whether s is a later version of the object than other.
-func (s State) NewerThan(other State) bool {
-	order, err := resourceversion.CompareResourceVersion(s.Version, other.Version)
-	return err == nil && order > 0
-}
-
-// OwnerKey names the set that controls this Application, if one does.
-func (s State) OwnerKey() (Key, bool) {
-	return Key{Kind: ApplicationSet, Namespace: s.Namespace, Name: s.Owner}, s.Owner != ""
-}
-
 // Object is an Application or an ApplicationSet as it was read.
 type Object struct {
 	State
@@ -100,7 +57,5 @@ type Object struct {
 
 // Filters are the annotations that narrow what refreshes an object.
 type Filters struct {
-	ManifestPaths string `json:"argocd.argoproj.io/manifest-generate-paths"`
-	Repos         string `json:"refnudge/repos"`
-	Paths         string `json:"refnudge/paths"`
+	ManifestPaths, Repos, Paths string
 }

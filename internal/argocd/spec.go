@@ -10,11 +10,20 @@ type Spec struct {
 	Source         *Source
 	Sources        []Source
 	SourceHydrator *Hydrator
+	SyncPolicy     struct{ Automated *struct{ Enabled *bool } }
+}
+
+func (s *Spec) syncsItself() bool {
+	automated := s.SyncPolicy.Automated
+	return automated != nil && (automated.Enabled == nil || *automated.Enabled)
 }
 
 // Source is where an Application's manifests come from.
 type Source struct {
 	RepoURL, TargetRevision, TagPrefix, Path, Chart string
+	// Ref is the name under which it lends files to the other sources.
+	Ref  string
+	Helm struct{ ValueFiles []string }
 }
 
 // Hydrator renders a dry source into a branch, from which the Application syncs.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/kelseyhightower/envconfig"
 	"go.uber.org/zap/zapcore"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 const prefix = "REFNUDGE"
@@ -31,6 +32,7 @@ type Settings struct {
 	Namespaces      List          `desc:"Names or globs, comma-separated; the pod's or kubeconfig's namespace if unset"`
 	Applications    bool          `default:"true" desc:"Refresh Applications as well as ApplicationSets"`
 	HostAliases     List          `split_words:"true" desc:"Pairs of names for one Git host, such as mirror.example.com=github.com, comma-separated"`
+	Journal         string        `default:"refnudge-journal" desc:"The ConfigMap, in refnudge's own namespace, that holds unfinished deliveries"`
 	WritesPerSecond int           `split_words:"true" default:"200" desc:"Pace of each replica's writes to Kubernetes"`
 	ShutdownDelay   time.Duration `split_words:"true" default:"0s" desc:"How long to keep serving after SIGTERM"`
 	LogLevel        zapcore.Level `split_words:"true" default:"info" desc:"debug, info, warn or error; debug adds probes"`
@@ -85,6 +87,8 @@ func (s Settings) check() error {
 		return errors.New("set both REFNUDGE_TLS_CERT_FILE and REFNUDGE_TLS_KEY_FILE, or neither")
 	case s.TLSSelfSigned && s.TLSCertFile != "":
 		return errors.New("set REFNUDGE_TLS_SELF_SIGNED or REFNUDGE_TLS_CERT_FILE, not both")
+	case len(validation.IsDNS1123Subdomain(s.Journal)) > 0:
+		return fmt.Errorf("REFNUDGE_JOURNAL is %q: set it to the name of a ConfigMap, such as refnudge-journal", s.Journal)
 	case s.WritesPerSecond < 1:
 		return fmt.Errorf("REFNUDGE_WRITES_PER_SECOND is %d: set it to 1 or more", s.WritesPerSecond)
 	case s.ShutdownDelay < 0:

@@ -26,7 +26,7 @@ type Ref struct {
 	// After for a deleted one, and either where the sender does not say.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
-	// Commits are some of those that the push brought, besides After.
+	// Commits are some of those that the push brought, besides After, the newest first.
 	Commits []string `json:"commits,omitempty"`
 }
 

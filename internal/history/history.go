@@ -1,4 +1,5 @@
 // Package history remembers this replica's recent deliveries, and what came of them.
+// It only listens.
 package history
 
 import (
@@ -7,37 +8,22 @@ import (
 	"time"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/match"
-	"github.com/refnudge/refnudge/internal/metrics"
-	"github.com/refnudge/refnudge/internal/refresh"
-	"github.com/refnudge/refnudge/internal/scm"
 )
 
-// History is safe for concurrent use. The cache must notify its Observe, and
-// the refresher must report to its Written.
+// History is safe for concurrent use.
 type History struct {
-	cache   *argocd.Cache
-	metrics *metrics.Metrics
-
 	mu         sync.Mutex
-	deliveries []*Record
+	records    []*record
 	rejections []Rejection
-	// unwritten are the remembered refreshes that no write has followed yet.
-	unwritten map[argocd.Key][]*progress
-	// pickups are the writes that Argo CD has yet to take, remembered or not.
-	pickups map[argocd.Key]*pickup
+	// unfinished are the remembered targets that may have further steps.
+	unfinished map[argocd.Key][]*progress
 }
 
 // New returns an empty History.
-func New(cache *argocd.Cache, instruments *metrics.Metrics) *History {
-	return &History{
-		cache:     cache,
-		metrics:   instruments,
-		unwritten: map[argocd.Key][]*progress{},
-		pickups:   map[argocd.Key]*pickup{},
-	}
-}
+func New() *History { return &History{unfinished: map[argocd.Key][]*progress{}} }
 
 // Rejection is a request that was refused. It holds nothing that the caller wrote.
 type Rejection struct {
@@ -49,26 +35,25 @@ type Rejection struct {
 	Message  string    `json:"message"`
 }
 
-// Record is one accepted delivery.
-type Record struct {
+// record is one accepted delivery.
+type record struct {
+	id       string
 	received time.Time
 	summary  Summary
 	// decisions start with the refreshes, whose progress is at the same index.
 	decisions []match.Decision
 	progress  []progress
-	// outcome and results are what the sender was told.
+	// outcome is what the sender was told.
 	outcome string
-	results []refresh.Result
 }
 
 // progress is one delivery's refresh of one object.
 type progress struct {
-	received time.Time
-	storedAt time.Time
-	// problem is why the last write failed.
-	problem string
-	gone    bool
-	pickup  *pickup
+	of                *record
+	step              delivery.Step
+	merged            bool
+	detail            string
+	storedAt, takenAt time.Time
 }
 
 // Reject remembers a refused request.
@@ -79,52 +64,76 @@ func (h *History) Reject(rejection Rejection) {
 	h.rejections = h.rejections[max(0, len(h.rejections)-limits.RecentRejections):]
 }
 
-// Begin remembers a delivery. It must be called before the refreshes are asked
-// for, so that no write is missed.
-func (h *History) Begin(received time.Time, event *scm.Event, matched match.Result) *Record {
-	refreshes := min(len(matched.Targets), len(matched.Decisions))
-	record := &Record{
-		received:  received,
-		summary:   Summarise(event, matched),
-		decisions: matched.Decisions,
-		progress:  make([]progress, refreshes),
-		results:   slices.Repeat([]refresh.Result{refresh.Pending}, refreshes),
+// Begin remembers a delivery, before any of its transitions.
+func (h *History) Begin(d *delivery.Delivery) {
+	added := &record{id: d.ID, received: d.Received, summary: Summarise(d), decisions: d.Decisions}
+	added.progress = slices.Repeat([]progress{{of: added, step: delivery.Waiting}}, min(len(d.Targets), len(d.Decisions)))
+	if d.Resumed {
+		added.outcome = "resumed"
 	}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for i := range record.progress {
-		key := record.decisions[i].Key()
-		record.progress[i].received = received
-		h.unwritten[key] = append(h.unwritten[key], &record.progress[i])
+	for i := range added.progress {
+		key := added.decisions[i].Key()
+		h.unfinished[key] = append(h.unfinished[key], &added.progress[i])
 	}
-	h.deliveries = append(h.deliveries, record)
-	if len(h.deliveries) > limits.RecentDeliveries {
-		oldest := h.deliveries[0]
-		h.deliveries[0], h.deliveries = nil, h.deliveries[1:]
+	h.records = append(h.records, added)
+	if len(h.records) > limits.RecentDeliveries {
+		oldest := h.records[0]
+		h.records[0], h.records = nil, h.records[1:]
 		for i := range oldest.progress {
-			h.takeUnwritten(oldest.decisions[i].Key(), func(p *progress) bool { return p == &oldest.progress[i] })
+			h.forget(oldest.decisions[i].Key(), func(p *progress) bool { return p.of == oldest })
 		}
 	}
-	return record
 }
 
-// Summary describes the delivery.
-func (r *Record) Summary() Summary { return r.summary }
-
-// Finish notes what the sender was told.
-func (h *History) Finish(record *Record, outcome string, results []refresh.Result) {
+// Replied notes what the sender was told.
+func (h *History) Replied(d *delivery.Delivery, outcome string, steps []delivery.Step) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	record.outcome = outcome
-	copy(record.results, results)
+	for _, r := range slices.Backward(h.records) {
+		if r.id == d.ID {
+			r.outcome = outcome
+			for i, step := range steps {
+				if step == delivery.WouldRefresh {
+					r.progress[i].step = step
+				}
+			}
+			return
+		}
+	}
 }
 
-// takeUnwritten removes the entries for which take returns true.
-func (h *History) takeUnwritten(key argocd.Key, take func(*progress) bool) {
-	if left := slices.DeleteFunc(h.unwritten[key], take); len(left) > 0 {
-		h.unwritten[key] = left
+// Note takes a transition.
+func (h *History) Note(t delivery.Transition) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.forget(t.Key(), func(p *progress) bool {
+		if p.merged || p.of.id == t.Delivery.ID {
+			p.advance(t)
+		}
+		return p.step.Final()
+	})
+}
+
+func (p *progress) advance(t delivery.Transition) {
+	switch {
+	case t.Step == delivery.Merged:
+		p.merged = true
+		return
+	case t.Step == delivery.Stored && p.storedAt.IsZero():
+		p.storedAt = time.Now()
+	case t.Step == delivery.PickedUp:
+		p.takenAt = time.Now()
+	}
+	p.step, p.detail = t.Step, t.Detail
+}
+
+func (h *History) forget(key argocd.Key, done func(*progress) bool) {
+	if left := slices.DeleteFunc(h.unfinished[key], done); len(left) > 0 {
+		h.unfinished[key] = left
 	} else {
-		delete(h.unwritten, key)
+		delete(h.unfinished, key)
 	}
 }

@@ -5,48 +5,41 @@ import (
 	"time"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/delivery"
+	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/match"
-	"github.com/refnudge/refnudge/internal/refresh"
-	"github.com/refnudge/refnudge/internal/scm"
 )
 
 // maxRefs bounds the refs that are shown of one delivery.
 const maxRefs = 10
 
-// The results beyond those of a reply.
-const (
-	// Skipped is a near miss.
-	Skipped refresh.Result = "skipped"
-	// PickedUp means that Argo CD has removed the annotation.
-	PickedUp refresh.Result = "picked_up"
-	// Failed means that Argo CD reports an error.
-	Failed refresh.Result = "failed"
-)
-
 // Summary describes a delivery, in the same words in a reply, on the status page
 // and from explain.
 type Summary struct {
-	Sender     string   `json:"sender"`
-	Event      scm.Kind `json:"event"`
-	ID         string   `json:"delivery,omitempty"`
-	Repository string   `json:"repository,omitempty"`
-	Refs       []string `json:"refs,omitempty"`
-	Ignored    string   `json:"ignored,omitempty"`
-	Matched    int      `json:"matched"`
-	NearMisses int      `json:"nearMisses"`
+	Sender     string     `json:"sender"`
+	Event      event.Kind `json:"event"`
+	ID         string     `json:"delivery,omitempty"`
+	Repository string     `json:"repository,omitempty"`
+	Refs       []string   `json:"refs,omitempty"`
+	Commit     string     `json:"commit,omitempty"`
+	Ignored    string     `json:"ignored,omitempty"`
+	Matched    int        `json:"matched"`
+	NearMisses int        `json:"nearMisses"`
 }
 
 // Summarise describes an event in a bounded amount of text.
-func Summarise(event *scm.Event, matched match.Result) Summary {
+func Summarise(d *delivery.Delivery) Summary {
+	e := &d.Event
 	summary := Summary{
-		Sender: event.Sender, Event: event.Kind, ID: event.ID, Ignored: event.Ignored,
-		Matched: len(matched.Targets), NearMisses: matched.NearMisses,
+		Sender: e.Sender, Event: e.Kind, ID: e.ID, Commit: e.Commit(), Ignored: e.Ignored,
+		Matched: len(d.Targets), NearMisses: d.NearMisses,
 	}
-	if len(event.Repos) > 0 {
-		summary.Repository = scm.Clip(event.Repos[0].String())
+	if len(e.Repos) > 0 {
+		summary.Repository = limits.Clip(e.Repos[0].String())
 	}
-	for _, ref := range event.Refs[:min(maxRefs, len(event.Refs))] {
-		summary.Refs = append(summary.Refs, scm.Clip(ref.String()))
+	for _, ref := range e.Refs[:min(maxRefs, len(e.Refs))] {
+		summary.Refs = append(summary.Refs, limits.Clip(ref.String()))
 	}
 	return summary
 }
@@ -54,8 +47,8 @@ func Summarise(event *scm.Event, matched match.Result) Summary {
 // Decision is a match or a near miss in words, and what came of it.
 type Decision struct {
 	argocd.Key
-	Result refresh.Result `json:"result"`
-	Reason string         `json:"reason"`
+	Result delivery.Step `json:"result"`
+	Reason string        `json:"reason"`
 	// StoredMillis runs from the delivery to the write, and PickedUpMillis from
 	// the write to Argo CD's removal of the annotation.
 	StoredMillis   int64 `json:"storedAfterMs,omitempty"`
@@ -65,10 +58,10 @@ type Decision struct {
 }
 
 // Word puts decisions into words. results are those of the refreshes among them.
-func Word(decisions []match.Decision, results []refresh.Result) []Decision {
+func Word(decisions []match.Decision, results []delivery.Step) []Decision {
 	worded := make([]Decision, len(decisions))
 	for i, decision := range decisions {
-		worded[i] = Decision{Key: decision.Key(), Result: Skipped, Reason: decision.Reason()}
+		worded[i] = Decision{Key: decision.Key(), Result: delivery.Skipped, Reason: decision.Reason()}
 		if decision.Refresh() {
 			worded[i].Result = results[i]
 		}
@@ -89,35 +82,25 @@ type Delivery struct {
 func (h *History) Recent() ([]Delivery, []Rejection) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	deliveries := make([]Delivery, 0, len(h.deliveries))
-	for _, record := range slices.Backward(h.deliveries) {
-		decisions := Word(record.decisions, record.results)
-		for i := range record.progress {
-			record.progress[i].describe(&decisions[i])
+	deliveries := make([]Delivery, 0, len(h.records))
+	for _, r := range slices.Backward(h.records) {
+		decisions := Word(r.decisions, make([]delivery.Step, len(r.progress)))
+		for i := range r.progress {
+			r.progress[i].describe(&decisions[i])
 		}
-		deliveries = append(deliveries, Delivery{record.received, record.outcome, record.summary, decisions})
+		deliveries = append(deliveries, Delivery{r.received, r.outcome, r.summary, decisions})
 	}
 	rejections := append([]Rejection{}, h.rejections...)
 	slices.Reverse(rejections)
 	return deliveries, rejections
 }
 
-// describe adds what has happened since the reply.
 func (p *progress) describe(decision *Decision) {
-	switch {
-	case p.gone:
-		decision.Result = refresh.Gone
-	case p.pickup == nil:
-		decision.Error = p.problem
-	default:
-		decision.Result, decision.StoredMillis = refresh.Stored, millis(p.received, p.storedAt)
-		if !p.pickup.takenAt.IsZero() {
-			decision.Result, decision.PickedUpMillis = PickedUp, millis(p.storedAt, p.pickup.takenAt)
-		} else if p.pickup.earlier != "" {
-			decision.Error = "its earlier error still stands: " + p.pickup.earlier
-		}
-		if p.pickup.failure != "" {
-			decision.Result, decision.Error = Failed, p.pickup.failure
+	decision.Result, decision.Error = p.step, p.detail
+	if !p.storedAt.IsZero() {
+		decision.StoredMillis = millis(p.of.received, p.storedAt)
+		if !p.takenAt.IsZero() {
+			decision.PickedUpMillis = millis(p.storedAt, p.takenAt)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/goccy/go-json"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -70,4 +71,10 @@ func Fetch[Reply any](ctx context.Context, request *rest.Request) (Reply, error)
 		return reply, err
 	}
 	return reply, json.Unmarshal(body, &reply)
+}
+
+// IsRefusal reports whether the API server turned a request down, so that sending it
+// again will not help until someone changes a permission, a policy or the object.
+func IsRefusal(err error) bool {
+	return apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsRequestEntityTooLargeError(err)
 }

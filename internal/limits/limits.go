@@ -40,6 +40,21 @@ const (
 	// next request, which then fails with a 502 that GitHub never retries.
 	IdleTimeout = 620 * time.Second
 
+	// WrittenAtOnce is how many Applications of one delivery go to Argo CD without
+	// waiting their turn. Its 20 workers are through them in two rounds.
+	WrittenAtOnce = 36
+	// RememberedRefs and RememberedMoves bound what is known of the order of commits.
+	RememberedRefs, RememberedMoves = 512, 128
+
+	// MaxJournal is one replica's share of the ConfigMap, which holds 1 MiB.
+	MaxJournal = 512 << 10
+	// MaxJournalFiles is the text of an entry's file list. Cut, it still orders but cannot skip.
+	MaxJournalFiles = 2 << 10
+	// MaxJournalRefs are kept of one event. More than that count as every ref.
+	MaxJournalRefs = 20
+
+	// WriteWait is how long a reply waits for the first writes, before it turns to the journal.
+	WriteWait = 500 * time.Millisecond
 	// StoreWait is how long a reply waits for Kubernetes. Harbor gives up after 3 s.
 	StoreWait = 2 * time.Second
 	// DrainTimeout bounds finishing requests and writes at shutdown. The chart's

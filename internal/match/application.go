@@ -26,11 +26,43 @@ func applicationSubscriptions(app *argocd.Object) []subscription {
 		sources = []argocd.Source{*spec.Source}
 	}
 	var subscriptions []subscription
-	for _, source := range sources {
-		subscriptions = append(subscriptions, sourceSubscriptions("source", source, paths)...)
+	for i, source := range sources {
+		for _, s := range sourceSubscriptions("source", source, paths) {
+			s.source, s.reads = i, joinFilters(s.reads, lentFiles(source.Ref, sources))
+			subscriptions = append(subscriptions, s)
+		}
 	}
 	return subscriptions
 }
+
+// ownFiles are a source's directory and its Helm value files, as a path filter.
+func ownFiles(source argocd.Source) string {
+	var entries []string
+	if source.Path != "" || source.Ref == "" {
+		entries = append(entries, ".")
+	}
+	for _, file := range source.Helm.ValueFiles {
+		if !strings.HasPrefix(file, "$") && !strings.Contains(file, "://") {
+			entries = append(entries, file)
+		}
+	}
+	return pathFilter(strings.Join(entries, ";"), source.Path)
+}
+
+// lentFiles are the value files that any source names as $ref/PATH, as a path filter.
+func lentFiles(ref string, sources []argocd.Source) string {
+	var entries []string
+	for _, source := range sources {
+		for _, file := range source.Helm.ValueFiles {
+			if path, lent := strings.CutPrefix(file, "$"+ref+"/"); lent {
+				entries = append(entries, path)
+			}
+		}
+	}
+	return pathFilter(strings.Join(entries, ";"), "")
+}
+
+func joinFilters(a, b string) string { return strings.Trim(a+";"+b, ";") }
 
 func sourceSubscriptions(origin string, source argocd.Source, pathAnnotation string) []subscription {
 	id, ok := repo.Parse(source.RepoURL)
@@ -49,7 +81,7 @@ func sourceSubscriptions(origin string, source argocd.Source, pathAnnotation str
 		}
 	case ok && source.Chart == "":
 		// With a chart this would be a classic Helm repository, which sends no events.
-		s.paths = pathFilter(pathAnnotation, source.Path)
+		s.paths, s.reads = pathFilter(pathAnnotation, source.Path), ownFiles(source)
 		subscriptions = append(subscriptions, s)
 	}
 	return subscriptions

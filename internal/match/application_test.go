@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/refnudge/refnudge/internal/argocd"
-	"github.com/refnudge/refnudge/internal/scm"
+	"github.com/refnudge/refnudge/internal/event"
 )
 
 func following(revision string) string {
@@ -16,20 +16,20 @@ func TestRevisions(t *testing.T) {
 	sha := strings.Repeat("a1", 20)
 	unnamedDefault := branch(deploy, "dev")
 	unnamedDefault.DefaultBranch = ""
-	everyRef := about(scm.Push, deploy)
-	everyRef.Refs = []scm.Ref{{Type: scm.EveryRef}}
+	everyRef := about(event.Push, deploy)
+	everyRef.Refs = []event.Ref{{Type: event.EveryRef}}
 
 	checkRules(t, argocd.Application, []rule{
 		{name: "HEAD", spec: following("HEAD"),
-			yes: events{branch(deploy, "main"), unnamedDefault, about(scm.Push, deploy, "main"), everyRef, changed(scm.DefaultBranch)},
-			no:  events{branch(deploy, "dev"), tag(deploy, "main"), branch(deploy+"-old", "main"), pull(deploy), changed(scm.Details)}},
+			yes: events{branch(deploy, "main"), unnamedDefault, about(event.Push, deploy, "main"), everyRef, changed(event.DefaultBranch)},
+			no:  events{branch(deploy, "dev"), tag(deploy, "main"), branch(deploy+"-old", "main"), pull(deploy), changed(event.Details)}},
 		{name: "empty", spec: following(""), yes: events{branch(deploy, "main")}, no: events{branch(deploy, "dev")}},
 		{name: "a short name", spec: following("env/dev"),
-			yes: events{branch(deploy, "env/dev"), tag(deploy, "env/dev"), about(scm.Push, deploy, "a", "env/dev"), changed(scm.Existence)},
-			no:  events{branch(deploy, "dev"), branch(deploy, "env/Dev"), branch(deploy, "main"), changed(scm.DefaultBranch)}},
-		{name: "a full branch", spec: following("refs/heads/v1"), yes: events{branch(deploy, "v1"), about(scm.Push, deploy, "v1")}, no: events{tag(deploy, "v1")}},
+			yes: events{branch(deploy, "env/dev"), tag(deploy, "env/dev"), about(event.Push, deploy, "a", "env/dev"), changed(event.Existence)},
+			no:  events{branch(deploy, "dev"), branch(deploy, "env/Dev"), branch(deploy, "main"), changed(event.DefaultBranch)}},
+		{name: "a full branch", spec: following("refs/heads/v1"), yes: events{branch(deploy, "v1"), about(event.Push, deploy, "v1")}, no: events{tag(deploy, "v1")}},
 		{name: "a full tag", spec: following("refs/tags/v1"), yes: events{tag(deploy, "v1")}, no: events{branch(deploy, "v1")}},
-		{name: "another ref", spec: following("refs/pull/1/head"), yes: events{about(scm.Push, deploy, "refs/pull/1/head")}, no: events{branch(deploy, "head")}},
+		{name: "another ref", spec: following("refs/pull/1/head"), yes: events{about(event.Push, deploy, "refs/pull/1/head")}, no: events{branch(deploy, "head")}},
 		{name: "an exact version", spec: following("1.2"), yes: events{tag(deploy, "1.2")}, no: events{tag(deploy, "v1.2"), tag(deploy, "1.2.3")}},
 		{name: "a range", spec: following("1.x"),
 			yes: events{tag(deploy, "v1.4.0"), branch(deploy, "1.x")},
@@ -39,7 +39,7 @@ func TestRevisions(t *testing.T) {
 			yes: events{tag(deploy, "web/v1.1.0")}, no: events{tag(deploy, "v1.1.0"), tag(deploy, "api/v1.1.0"), tag(deploy, "web/v0.9.0")}},
 		{name: "a version after a prefix", spec: `source: {repoURL: "` + deploy + `", targetRevision: v1.0.0, tagPrefix: web/}`,
 			yes: events{tag(deploy, "web/v1.0.0")}, no: events{tag(deploy, "v1.0.0")}},
-		{name: "a pinned commit", spec: following(sha), no: events{branch(deploy, "main"), branch(deploy, sha), everyRef, changed(scm.Existence)}},
+		{name: "a pinned commit", spec: following(sha), no: events{branch(deploy, "main"), branch(deploy, sha), everyRef, changed(event.Existence)}},
 		{name: "a short hash", spec: following("a1a1a1a"), yes: events{branch(deploy, "a1a1a1a")}, no: events{branch(deploy, "main")}},
 	})
 }
@@ -86,21 +86,21 @@ func TestSources(t *testing.T) {
 func TestOnlyADrySourceHydrates(t *testing.T) {
 	app := object(t, argocd.Application, "it", "argocd.argoproj.io/manifest-generate-paths: .", following("ignored")+`, sourceHydrator: {
 		drySource: {repoURL: "`+deploy+`", targetRevision: HEAD, path: dry}, syncSource: {targetBranch: live, path: wet}, hydrateTo: {targetBranch: next}}`)
-	on := func(name, file string) *scm.Event {
-		event := branch(deploy, name)
-		event.Files = []string{file}
-		return event
+	on := func(name, file string) *event.Event {
+		e := branch(deploy, name)
+		e.Files, e.AllFiles = []string{file}, true
+		return e
 	}
-	for event, want := range map[*scm.Event]string{
-		on("main", "dry/a"): "hydrate", on("live", "wet/a"): "refresh", about(scm.Push, deploy, "refs/heads/live", "refs/heads/main"): "hydrate",
+	for e, want := range map[*event.Event]string{
+		on("main", "dry/a"): "hydrate", on("live", "wet/a"): "refresh", about(event.Push, deploy, "refs/heads/live", "refs/heads/main"): "hydrate",
 		on("main", "wet/a"): "", on("live", "dry/a"): "", on("next", "wet/a"): "", on("ignored", "apps/web/a"): "",
 	} {
 		got := ""
-		for _, target := range matchOne(app, event).Targets {
+		for _, target := range matchOne(app, e).Targets {
 			got = map[bool]string{true: "hydrate", false: "refresh"}[target.Hydrate]
 		}
 		if got != want {
-			t.Errorf("%v %v: got %q, want %q", event.Refs, event.Files, got, want)
+			t.Errorf("%v %v: got %q, want %q", e.Refs, e.Files, got, want)
 		}
 	}
 }

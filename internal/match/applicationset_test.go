@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/repo"
-	"github.com/refnudge/refnudge/internal/scm"
 )
 
 func generator(g string) string   { return "generators: [" + g + "]" }
@@ -24,8 +24,8 @@ func TestPullRequestGenerators(t *testing.T) {
 	of := func(provider string) string { return generator("{pullRequest: {" + provider + "}}") }
 	checkRules(t, argocd.ApplicationSet, []rule{
 		{name: "github", spec: of("github: {owner: Acme, repo: deploy}"),
-			yes: events{pull(deploy), changed(scm.Existence)},
-			no:  events{pull(deploy + "-old"), pull("ghe.example.com/acme/deploy"), branch(deploy, "main"), changed(scm.DefaultBranch)}},
+			yes: events{pull(deploy), changed(event.Existence)},
+			no:  events{pull(deploy + "-old"), pull("ghe.example.com/acme/deploy"), branch(deploy, "main"), changed(event.DefaultBranch)}},
 		{name: "GitHub Enterprise", spec: of(`github: {owner: acme, repo: deploy, api: "https://api.example.com/api/v3"}`),
 			yes: events{pull("api.example.com/acme/deploy")}, no: events{pull(deploy), pull("example.com/acme/deploy")}},
 		{name: "ghe.com", spec: of(`github: {owner: acme, repo: deploy, api: "https://api.acme.ghe.com/"}`), yes: events{pull("acme.ghe.com/acme/deploy")}},
@@ -45,10 +45,10 @@ func TestPullRequestGenerators(t *testing.T) {
 
 func TestSCMProviderGenerators(t *testing.T) {
 	of := func(provider string) string { return generator("{scmProvider: {" + provider + "}}") }
-	hostless := &scm.Event{Sender: "gitlab", Kind: scm.Repository, Repos: []repo.ID{{Path: "acme/new"}}}
+	hostless := &event.Event{Sender: "gitlab", Kind: event.Repository, Repos: []repo.ID{{Path: "acme/new"}}}
 	checkRules(t, argocd.ApplicationSet, []rule{
 		{name: "github", spec: of("github: {organization: acme}"),
-			yes: events{branch(deploy, "main"), changed(scm.Details)},
+			yes: events{branch(deploy, "main"), changed(event.Details)},
 			no:  events{branch(deploy, "dev"), tag(deploy, "main"), pull(deploy), branch("github.com/acme-old/x", "main"), hostless}},
 		{name: "allBranches", spec: of("github: {organization: acme, allBranches: true}"), yes: events{branch(deploy, "dev")}, no: events{tag(deploy, "v1")}},
 		{name: "gitlab", spec: of("gitlab: {group: acme}"), yes: events{branch("gitlab.com/acme/x", "main"), hostless}, no: events{branch("gitlab.com/acme/sub/x", "main")}},
@@ -105,7 +105,7 @@ func TestCombinedGenerators(t *testing.T) {
 			yes:  events{branch(deploy, "env/any")}, no: events{branch(deploy, "main")}},
 		{name: "a malformed generator spares the rest", spec: generator("{matrix: {generators: 3}}, {git: []}, " + git(deploy, "HEAD")), yes: events{branch(deploy, "main")}},
 		{name: "plugin", spec: generator("{plugin: {configMapRef: {name: p}}}"),
-			yes: events{tag(deploy, "v1"), pull(deploy)}, no: events{image(deploy, "v1"), changed(scm.Existence)}},
+			yes: events{tag(deploy, "v1"), pull(deploy)}, no: events{image(deploy, "v1"), changed(event.Existence)}},
 		{name: "no repository", spec: generator(two + ", " + clusters), no: events{branch(deploy, "main")}},
 	})
 }

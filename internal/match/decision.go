@@ -4,7 +4,8 @@ import (
 	"strings"
 
 	"github.com/refnudge/refnudge/internal/argocd"
-	"github.com/refnudge/refnudge/internal/scm"
+	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
 )
 
 // Decision is why one object is refreshed, or nearly was. It is worded only
@@ -13,7 +14,7 @@ type Decision struct {
 	entry        *entry
 	subscription *subscription
 	verdict      verdict
-	event        scm.Kind
+	event        event.Kind
 	ref          string
 	filesKnown   bool
 }
@@ -40,6 +41,8 @@ func (d Decision) Reason() string {
 		return "same repository, but it " + s.followed()
 	case otherPaths:
 		return "same repository and revision, but no changed file is under `" + s.paths + "`"
+	case paused:
+		return "it has `argocd.argoproj.io/skip-reconcile`, so Argo CD would never take the refresh"
 	default:
 		return its + " " + d.cause() + s.scope()
 	}
@@ -52,14 +55,14 @@ func (d Decision) cause() string {
 		return "may depend on any push or pull request"
 	case s.interest == repositories:
 		return "lists repositories"
-	case d.event == scm.PullRequest:
+	case d.event == event.PullRequest:
 		return "lists pull requests"
-	case d.event == scm.Repository:
+	case d.event == event.Repository:
 		return "reads the repository that changed"
 	}
 	cause := s.followed()
 	if s.revision.versions != nil && d.ref != s.revision.name {
-		cause += ", which `" + scm.Clip(d.ref) + "` satisfies"
+		cause += ", which `" + limits.Clip(d.ref) + "` satisfies"
 	}
 	switch {
 	case s.paths == "":
@@ -102,11 +105,11 @@ func (s *subscription) scope() string {
 	}
 }
 
-func eventPhrase(kind scm.Kind) string {
+func eventPhrase(kind event.Kind) string {
 	switch kind {
-	case scm.Repository:
+	case event.Repository:
 		return "this change to it"
-	case scm.Artifact:
+	case event.Artifact:
 		return "a push to a registry"
 	default:
 		return "a " + strings.ReplaceAll(string(kind), "_", " ")

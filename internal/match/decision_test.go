@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/match"
 	"github.com/refnudge/refnudge/internal/repo"
-	"github.com/refnudge/refnudge/internal/scm"
 )
 
 func TestEveryDecisionSaysWhy(t *testing.T) {
@@ -21,7 +21,7 @@ func TestEveryDecisionSaysWhy(t *testing.T) {
 		"same repository, but its source is not affected by a pull request":                          matchOne(app("main"), pull(deploy)),
 		"its source follows the default branch, and a file under `/apps/web` changed":                matchOne(app(""), touching("apps/web/a")),
 		"its source follows `main`, and the delivery does not list every changed file":               matchOne(app("main"), touching()),
-		"its scmProvider generator lists repositories in `github.com/acme/…`":                        matchOne(owner, changed(scm.Existence)),
+		"its scmProvider generator lists repositories in `github.com/acme/…`":                        matchOne(owner, changed(event.Existence)),
 		"same owner, but its scmProvider generator reads only default branches (allBranches is off)": matchOne(owner, branch(deploy, "dev")),
 		"same path, but its source is on `github.com`; if that is the same server, add it to REFNUDGE_HOST_ALIASES": matchOne(
 			app("main"), branch("mirror.example.com/acme/deploy", "main")),

@@ -8,9 +8,9 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/match"
 	"github.com/refnudge/refnudge/internal/repo"
-	"github.com/refnudge/refnudge/internal/scm"
 )
 
 const deploy = "https://github.com/acme/deploy"
@@ -26,42 +26,42 @@ func object(t fataler, kind argocd.Kind, name, annotations, spec string) *argocd
 	return argocd.Decode(kind, data)
 }
 
-func about(kind scm.Kind, urls string, refs ...string) *scm.Event {
-	event := &scm.Event{Kind: kind, DefaultBranch: "main"}
+func about(kind event.Kind, urls string, refs ...string) *event.Event {
+	e := &event.Event{Kind: kind, DefaultBranch: "main"}
 	for url := range strings.FieldsSeq(urls) {
 		id, _ := repo.Parse(url)
-		event.Repos = append(event.Repos, id)
+		e.Repos = append(e.Repos, id)
 	}
 	for _, ref := range refs {
-		event.Refs = append(event.Refs, scm.ParseRef(ref))
+		e.Refs = append(e.Refs, event.ParseRef(ref))
 	}
-	return event
+	return e
 }
 
-func branch(url, name string) *scm.Event { return about(scm.Push, url, "refs/heads/"+name) }
-func tag(url, name string) *scm.Event    { return about(scm.Push, url, "refs/tags/"+name) }
-func image(url, name string) *scm.Event  { return about(scm.Artifact, url, "refs/tags/"+name) }
-func pull(urls string) *scm.Event        { return about(scm.PullRequest, urls) }
+func branch(url, name string) *event.Event { return about(event.Push, url, "refs/heads/"+name) }
+func tag(url, name string) *event.Event    { return about(event.Push, url, "refs/tags/"+name) }
+func image(url, name string) *event.Event  { return about(event.Artifact, url, "refs/tags/"+name) }
+func pull(urls string) *event.Event        { return about(event.PullRequest, urls) }
 
-func changed(change scm.Change) *scm.Event {
-	event := about(scm.Repository, deploy)
-	event.Change = change
-	return event
+func changed(change event.Change) *event.Event {
+	e := about(event.Repository, deploy)
+	e.Change = change
+	return e
 }
 
-func touching(files ...string) *scm.Event {
-	event := branch(deploy, "main")
-	event.Files = files
-	return event
+func touching(files ...string) *event.Event {
+	e := branch(deploy, "main")
+	e.Files, e.AllFiles = files, len(files) > 0
+	return e
 }
 
-func matchOne(o *argocd.Object, event *scm.Event) match.Result {
+func matchOne(o *argocd.Object, e *event.Event) match.Result {
 	index := match.NewIndex(nil)
 	index.Put(o)
-	return index.Match(event, math.MaxInt)
+	return index.Match(e, math.MaxInt)
 }
 
-type events []*scm.Event
+type events []*event.Event
 
 // rule is an object, the events that refresh it, and events that must not.
 type rule struct {
@@ -75,9 +75,9 @@ func checkRules(t *testing.T, kind argocd.Kind, rules []rule) {
 		t.Run(r.name, func(t *testing.T) {
 			o := object(t, kind, "it", r.annotations, r.spec)
 			for want, group := range []events{r.no, r.yes} {
-				for _, event := range group {
-					if got := matchOne(o, event); len(got.Targets) != want {
-						t.Errorf("%d refreshes, want %d, for %+v", len(got.Targets), want, *event)
+				for _, e := range group {
+					if got := matchOne(o, e); len(got.Targets) != want {
+						t.Errorf("%d refreshes, want %d, for %+v", len(got.Targets), want, *e)
 					}
 				}
 			}

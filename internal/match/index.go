@@ -14,6 +14,7 @@ type entry struct {
 	key           argocd.Key
 	subscriptions []subscription
 	hasGit        bool
+	paused        bool
 	// problem says which part of the object could not be read.
 	problem error
 }
@@ -75,7 +76,7 @@ func NewIndex(aliases repo.Aliases) *Index {
 
 // Put files an object, in place of any earlier version.
 func (x *Index) Put(object *argocd.Object) {
-	filed := &entry{key: object.Key, problem: object.Problem}
+	filed := &entry{key: object.Key, paused: object.Paused, problem: object.Problem}
 	if object.Kind == argocd.ApplicationSet {
 		set := readSet(object, x.functions)
 		filed.subscriptions, filed.hasGit = set.subscriptions, set.hasGit

@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/repo"
-	"github.com/refnudge/refnudge/internal/scm"
 	"github.com/refnudge/refnudge/test/seeded"
 )
 
@@ -44,14 +44,14 @@ func TestTheIndexFindsWhatAPlainScanFinds(t *testing.T) {
 				index.Remove(set.Key)
 			}
 		}
-		event := &scm.Event{Sender: "gitlab", Kind: scm.Kind(pick(t, "push", "pull_request", "repository")), DefaultBranch: "main",
-			Refs: []scm.Ref{scm.ParseRef(pick(t, "main", "dev"))}}
+		e := &event.Event{Sender: "gitlab", Kind: event.Kind(pick(t, "push", "pull_request", "repository")), DefaultBranch: "main",
+			Refs: []event.Ref{event.ParseRef(pick(t, "main", "dev"))}}
 		for range rapid.IntRange(1, 3).Draw(t, "names") {
-			event.Repos = append(event.Repos, repo.ID{Host: pick(t, "a.example", "b.example", ""), Path: pick(t, "x", "xy", "x/y") + "/" + pick(t, "r", "rs")})
+			e.Repos = append(e.Repos, repo.ID{Host: pick(t, "a.example", "b.example", ""), Path: pick(t, "x", "xy", "x/y") + "/" + pick(t, "r", "rs")})
 		}
 
-		got := index.Match(event, math.MaxInt)
-		want := newQuery(event, event.Repos).decide(slices.SortedFunc(maps.Values(index.entries), compareEntries), math.MaxInt)
+		got := index.Match(e, math.MaxInt)
+		want := newQuery(e, e.Repos).decide(slices.SortedFunc(maps.Values(index.entries), compareEntries), math.MaxInt)
 		if !slices.Equal(got.Targets, want.Targets) {
 			t.Fatalf("the index found %v, and a scan %v", got.Targets, want.Targets)
 		}

@@ -3,19 +3,9 @@ package match
 import (
 	"slices"
 
-	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/repo"
-	"github.com/refnudge/refnudge/internal/scm"
 )
-
-// Target is an object to refresh.
-type Target struct {
-	argocd.Key
-	// HasGit is set for a set with a git generator, whose refs Argo CD caches.
-	HasGit bool
-	// Hydrate is set for an Application whose dry source changed.
-	Hydrate bool
-}
 
 // Result is what an event affects.
 type Result struct {
@@ -28,33 +18,34 @@ type Result struct {
 
 // query is an event with what every subscription would work out about it.
 type query struct {
-	event *scm.Event
+	event *event.Event
 	repos []repo.ID
 	refs  []pushedRef
 	files changedFiles
+	goals map[goalKey]*Goal
 }
 
-func newQuery(event *scm.Event, repos []repo.ID) *query {
-	q := &query{event: event, repos: repos, files: changedFiles{listed: event.Files}}
-	for _, ref := range event.Refs {
-		q.refs = append(q.refs, newPushedRef(event, ref))
+func newQuery(e *event.Event, repos []repo.ID) *query {
+	q := &query{event: e, repos: repos, files: changedFiles{listed: e.Files}, goals: map[goalKey]*Goal{}}
+	for _, ref := range e.Refs {
+		q.refs = append(q.refs, newPushedRef(e, ref))
 	}
 	return q
 }
 
 // Match finds what the event affects, and keeps at most limit decisions.
-func (x *Index) Match(event *scm.Event, limit int) Result {
-	if event.Ignored != "" {
+func (x *Index) Match(e *event.Event, limit int) Result {
+	if e.Ignored != "" {
 		return Result{}
 	}
-	repos := x.aliases.Expand(event.Repos)
+	repos := x.aliases.Expand(e.Repos)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	candidates := x.candidates(repos)
 	if len(candidates) == 0 {
 		return Result{}
 	}
-	return newQuery(event, repos).decide(candidates, limit)
+	return newQuery(e, repos).decide(candidates, limit)
 }
 
 func (q *query) decide(candidates []*entry, limit int) Result {
@@ -63,12 +54,12 @@ func (q *query) decide(candidates []*entry, limit int) Result {
 		byVerdict [affected + 1][]Decision
 	)
 	for _, candidate := range candidates {
-		decision, hydrate := q.decideOne(candidate)
+		decision, ref := q.decideOne(candidate)
 		switch decision.verdict {
 		case unrelated:
 			continue
 		case affected:
-			result.Targets = append(result.Targets, Target{Key: candidate.key, HasGit: candidate.hasGit, Hydrate: hydrate})
+			result.Targets = append(result.Targets, q.target(decision, ref))
 		default:
 			result.NearMisses++
 		}
@@ -82,21 +73,21 @@ func (q *query) decide(candidates []*entry, limit int) Result {
 	return result
 }
 
-// decideOne returns the decision of the subscription that came closest.
-func (q *query) decideOne(candidate *entry) (closest Decision, hydrate bool) {
-	for i := range candidate.subscriptions {
+// decideOne returns the decision of the subscription that came closest, and the ref
+// that it follows. A dry source comes first, so no later subscription can add to a match.
+func (q *query) decideOne(candidate *entry) (closest Decision, followed *pushedRef) {
+	for i := 0; i < len(candidate.subscriptions) && closest.verdict != affected; i++ {
 		s := &candidate.subscriptions[i]
-		v, ref := s.judge(q)
-		if v > closest.verdict {
-			closest = Decision{
-				entry: candidate, subscription: s, verdict: v,
-				event: q.event.Kind, ref: ref.Name, filesKnown: q.event.Files != nil,
-			}
-		}
-		if v == affected {
-			// A dry source comes first, so no later subscription can add to this.
-			return closest, s.hydrate
+		if v, ref := s.judge(q); v > closest.verdict {
+			closest = Decision{entry: candidate, subscription: s, verdict: v, event: q.event.Kind, filesKnown: q.event.AllFiles}
+			followed = ref
 		}
 	}
-	return closest, false
+	if followed != nil {
+		closest.ref = followed.Name
+	}
+	if closest.verdict == affected && candidate.paused {
+		closest.verdict = paused
+	}
+	return closest, followed
 }

@@ -25,16 +25,15 @@ func pathFilter(annotation, directory string) string {
 // changedFiles answers path filters by search, so that a large push against many
 // filters does not cost their product.
 type changedFiles struct {
-	// listed are the event's files, nil if they are not known.
 	listed []string
 	sorted []string
 	globs  *globSearch
 }
 
-// touch reports whether the filter lets the push through.
+// touch reports whether a listed file is under one of the filter's entries.
 func (c *changedFiles) touch(filter string) bool {
-	if filter == "" || c.listed == nil {
-		return true
+	if filter == "" || len(c.listed) == 0 {
+		return false
 	}
 	if c.sorted == nil {
 		for _, file := range c.listed {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/repo"
-	"github.com/refnudge/refnudge/internal/scm"
 )
 
 // revision is a targetRevision, read as Argo CD resolves it.
@@ -58,7 +58,7 @@ func (r *revision) follows(ref *pushedRef) bool {
 	switch {
 	case r.pinned:
 		return false
-	case ref.Type == scm.EveryRef, ref.mayBeDefault && r.mayBeHead():
+	case ref.Type == event.EveryRef, ref.mayBeDefault && r.mayBeHead():
 		return true
 	case r.name == "":
 		return false
@@ -68,32 +68,42 @@ func (r *revision) follows(ref *pushedRef) bool {
 			return true
 		}
 	}
-	if r.versions == nil || !ref.MayBe(scm.Tag) {
+	if r.versions == nil || !ref.MayBe(event.Tag) {
 		return false
 	}
 	version := ref.versionAfter(r.tagPrefix)
 	return version != nil && r.versions.Check(version)
 }
 
-// pushedRef is a ref with what every subscription would work out about it.
-type pushedRef struct {
-	scm.Ref
-	// names are all the ways to write it as a revision.
-	names        []string
-	mayBeDefault bool
-	versions     map[string]*semver.Version
+// surelyFollows reports whether a revision that follows ref resolves to its commit.
+// Argo CD may show a tag as the commit or as the tag's own object.
+func (r *revision) surelyFollows(ref *pushedRef) bool {
+	if r.name == "" {
+		return ref.isDefault
+	}
+	return r.versions == nil && ref.Type != event.Tag
 }
 
-func newPushedRef(event *scm.Event, ref scm.Ref) pushedRef {
-	pushed := pushedRef{Ref: ref, names: []string{ref.Name}, mayBeDefault: event.MayBeDefault(ref)}
-	if event.Kind == scm.Artifact {
+// pushedRef is a ref with what every subscription would work out about it.
+type pushedRef struct {
+	event.Ref
+	// names are all the ways to write it as a revision.
+	names                   []string
+	mayBeDefault, isDefault bool
+	versions                map[string]*semver.Version
+}
+
+func newPushedRef(e *event.Event, ref event.Ref) pushedRef {
+	pushed := pushedRef{Ref: ref, names: []string{ref.Name}, mayBeDefault: e.MayBeDefault(ref)}
+	pushed.isDefault = pushed.mayBeDefault && ref.Name == e.DefaultBranch
+	if e.Kind == event.Artifact {
 		// OCI tags cannot hold a "+", so Helm writes it as "_".
 		pushed.Name = strings.ReplaceAll(ref.Name, "_", "+")
 		pushed.names = append(pushed.names, pushed.Name)
 	}
-	for _, refType := range []scm.RefType{scm.Branch, scm.Tag} {
+	for _, refType := range []event.RefType{event.Branch, event.Tag} {
 		if ref.MayBe(refType) {
-			pushed.names = append(pushed.names, scm.Ref{Type: refType, Name: ref.Name}.String())
+			pushed.names = append(pushed.names, event.Ref{Type: refType, Name: ref.Name}.String())
 		}
 	}
 	return pushed

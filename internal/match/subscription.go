@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/repo"
-	"github.com/refnudge/refnudge/internal/scm"
 )
 
 // interest is what a subscription depends on.
@@ -34,6 +34,10 @@ type subscription struct {
 	revision revision
 	// paths are pathFilter entries, separated by ";".
 	paths string
+	// reads are the paths, written likewise, that the source is known to render from.
+	reads string
+	// source is the place of its revision in an Application's status.
+	source int
 	// directOnly leaves out repositories in subgroups.
 	directOnly  bool
 	allBranches bool
@@ -57,25 +61,26 @@ const (
 	otherEvent
 	otherRevision
 	otherPaths
+	paused
 	affected
 )
 
 // judge returns the verdict and, for a push that gets that far, the ref that did.
-func (s *subscription) judge(q *query) (verdict, scm.Ref) {
+func (s *subscription) judge(q *query) (verdict, *pushedRef) {
 	if v := s.judgeRepo(q); v != affected {
-		return v, scm.Ref{}
+		return v, nil
 	}
-	event := q.event
+	e := q.event
 	switch {
-	case event.Kind == scm.Push && (s.interest == commits || s.interest == repositories),
-		event.Kind == scm.Artifact && s.interest == artifacts:
+	case e.Kind == event.Push && (s.interest == commits || s.interest == repositories),
+		e.Kind == event.Artifact && s.interest == artifacts:
 		return s.judgeRefs(q)
-	case s.isAffectedBy(event):
-		return affected, scm.Ref{}
+	case s.isAffectedBy(e):
+		return affected, nil
 	case s.repo.IsPattern():
-		return unrelated, scm.Ref{}
+		return unrelated, nil
 	default:
-		return otherEvent, scm.Ref{}
+		return otherEvent, nil
 	}
 }
 
@@ -99,40 +104,40 @@ func (s *subscription) judgeRepo(q *query) verdict {
 }
 
 // isAffectedBy judges the events whose refs do not matter to s.
-func (s *subscription) isAffectedBy(event *scm.Event) bool {
+func (s *subscription) isAffectedBy(e *event.Event) bool {
 	switch s.interest {
 	case anything:
-		return event.Kind == scm.Push || event.Kind == scm.PullRequest
+		return e.Kind == event.Push || e.Kind == event.PullRequest
 	case repositories:
-		return event.Kind == scm.Repository
+		return e.Kind == event.Repository
 	case pullRequests:
-		return event.Kind == scm.PullRequest || (event.Kind == scm.Repository && event.Change == scm.Existence)
+		return e.Kind == event.PullRequest || (e.Kind == event.Repository && e.Change == event.Existence)
 	case commits:
-		return event.Kind == scm.Repository && !s.revision.pinned &&
-			(event.Change == scm.Existence || (event.Change == scm.DefaultBranch && s.revision.mayBeHead()))
+		return e.Kind == event.Repository && !s.revision.pinned &&
+			(e.Change == event.Existence || (e.Change == event.DefaultBranch && s.revision.mayBeHead()))
 	default:
 		return false
 	}
 }
 
-func (s *subscription) judgeRefs(q *query) (verdict, scm.Ref) {
+func (s *subscription) judgeRefs(q *query) (verdict, *pushedRef) {
 	for i := range q.refs {
 		ref := &q.refs[i]
 		if !s.follows(ref) {
 			continue
 		}
-		if !q.files.touch(s.paths) {
-			return otherPaths, ref.Ref
+		if s.paths != "" && q.event.AllFiles && !q.files.touch(s.paths) {
+			return otherPaths, ref
 		}
-		return affected, ref.Ref
+		return affected, ref
 	}
-	return otherRevision, scm.Ref{}
+	return otherRevision, nil
 }
 
 func (s *subscription) follows(ref *pushedRef) bool {
 	switch {
 	case s.interest == repositories:
-		return ref.mayBeDefault || (s.allBranches && ref.MayBe(scm.Branch))
+		return ref.mayBeDefault || (s.allBranches && ref.MayBe(event.Branch))
 	case s.interest == artifacts && s.revision.name == "":
 		return true
 	default:

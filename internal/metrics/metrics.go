@@ -21,6 +21,8 @@ type Metrics struct {
 	QueueDepth     prometheus.Gauge
 	Outcomes       *prometheus.CounterVec
 	PickupDuration *prometheus.HistogramVec
+	JournalEntries prometheus.Gauge
+	JournalHealthy prometheus.Gauge
 	Objects        *prometheus.GaugeVec
 	WatchHealthy   *prometheus.GaugeVec
 	Probes         *prometheus.CounterVec
@@ -55,6 +57,8 @@ func New(version string) *Metrics {
 		QueueDepth:     gauge("queue_depth", "Objects that are owed a write for a delivery.").WithLabelValues(),
 		Outcomes:       counter("refresh_outcomes_total", "What Argo CD made of stored refreshes.", "kind", "outcome"),
 		PickupDuration: seconds("pickup_duration_seconds", "Time from a write to Argo CD removing the annotation.", "kind"),
+		JournalEntries: gauge("journal_entries", "This replica's unfinished pushes, one for each repository and ref.").WithLabelValues(),
+		JournalHealthy: gauge("journal_healthy", "1 while the journal can be read and written.").WithLabelValues(),
 		Objects:        gauge("objects_indexed", "Objects in the index.", "kind"),
 		WatchHealthy:   gauge("watch_healthy", "1 while the watch works, or its CRD is not installed.", "kind", "namespace"),
 		Probes:         counter("probes_total", "Health checks answered.", "path", "code"),

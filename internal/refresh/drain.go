@@ -3,6 +3,7 @@ package refresh
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"go.uber.org/zap"
@@ -12,49 +13,58 @@ import (
 	"github.com/refnudge/refnudge/internal/argocd"
 )
 
-// Drain finishes the writes that deliveries are owed, while Run goes on. It never
-// waits for Argo CD: stored markers are left for another replica. It fails if
-// writes are still owed when ctx ends.
+// Drain is for a shutdown that cannot leave its work in the journal. It writes each
+// request that is owed, while Run goes on, and never waits for Argo CD. It fails if
+// any is left.
 func (r *Refresher) Drain(ctx context.Context) error {
 	r.pace.SetLimit(rate.Inf)
-	var unwritten, waiting []argocd.Key
+	r.update(func(now time.Time) {
+		r.draining = true
+		for _, j := range r.jobs {
+			if !j.refused {
+				j.retryAt = now
+			}
+			r.touch(j)
+		}
+	})
+	var left leftovers
 	_ = wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) {
-		unwritten, waiting = r.hurry()
-		return len(unwritten) == 0, nil
+		left = r.leftovers()
+		return len(left.unwritten) == 0, nil
 	})
 
-	for _, key := range waiting {
-		r.Log.Warn("stopping while a follow-up waits for Argo CD's pending refresh; polling will catch it", zap.Stringer("object", key))
+	if len(left.behindArgoCD) > 0 {
+		r.Log.Warn("stopping while a follow-up waits for Argo CD's pending refresh; polling will catch it", names(left.behindArgoCD)...)
 	}
-	for _, key := range unwritten {
-		r.Log.Error("stopping with a refresh still owed", zap.Stringer("object", key))
+	owed := append(left.unwritten, left.refused...)
+	if len(owed) == 0 {
+		return nil
 	}
-	if len(unwritten) > 0 {
-		return fmt.Errorf("stopped with %d refreshes that could not be written", len(unwritten))
-	}
-	return nil
+	r.Log.Error("stopping with a refresh still owed", names(owed)...)
+	return fmt.Errorf("stopped with %d refreshes that could not be written", len(owed))
 }
 
-// hurry cuts back-offs short, and lists the objects that are owed a write: those
-// that can take it, and those that Argo CD is busy with.
-func (r *Refresher) hurry() (unwritten, waiting []argocd.Key) {
+// leftovers are the objects that have had no request for some delivery, by the reason.
+type leftovers struct{ unwritten, refused, behindArgoCD []argocd.Key }
+
+func (r *Refresher) leftovers() (left leftovers) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	now := time.Now()
 	for key, j := range r.jobs {
-		state, _ := r.stateOf(j)
-		// With the marker gone, no other replica would make up for a raced last write.
-		if !j.owes() && !j.mayYetBeRaced(now) && !j.sequence.mustReopen(state) {
-			continue
-		}
-		if j.retrySoon(now) {
-			r.advance(j)
-		}
-		if !j.owes() || j.writing || j.plan(state, now) != (step{}) {
-			unwritten = append(unwritten, key)
-		} else {
-			waiting = append(waiting, key)
+		switch {
+		case !slices.ContainsFunc(j.wants, func(w *want) bool { return w.requests == 0 }):
+		case j.refused:
+			left.refused = append(left.refused, key)
+		case !j.writing && !j.standing.remindAt.IsZero():
+			left.behindArgoCD = append(left.behindArgoCD, key)
+		default:
+			left.unwritten = append(left.unwritten, key)
 		}
 	}
-	return unwritten, waiting
+	return left
+}
+
+func names(keys []argocd.Key) []zap.Field {
+	slices.SortFunc(keys, argocd.Key.Compare)
+	return []zap.Field{zap.Stringers("objects", keys[:min(len(keys), 10)]), zap.Int("count", len(keys))}
 }

@@ -1,136 +1,110 @@
 package refresh
 
 import (
-	"sync/atomic"
 	"time"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/controller"
 )
 
-// Result is how far one object's refresh got by the time of the reply.
-type Result string
-
-// The results.
-const (
-	// Stored is held by Kubernetes, and survives this process.
-	Stored Result = "stored"
-	// Pending is still being written.
-	Pending Result = "pending"
-	// Waiting is written once Argo CD ends the refresh that it is working on.
-	Waiting Result = "waiting"
-	// Gone was deleted in the meantime.
-	Gone Result = "gone"
-	// WouldRefresh is the result of a DryRun.
-	WouldRefresh Result = "would_refresh"
-)
-
-// need is what a delivery asks of an object.
-type need int
-
-const (
-	refreshOnly need = iota
-	withHydration
-	needCount
-)
-
-// debt counts deliveries, so that any number of them merge into one write.
-type debt struct {
-	asked, written uint64
-	// since is when the oldest delivery that is not yet written came.
-	since time.Time
-}
-
-func (d *debt) unpaid() bool { return d.asked > d.written }
-
-// job is all the work for one object. Refresher.mu guards it, except for lane.
+// job is all the work for one object. Refresher.mu guards it.
 type job struct {
-	key    argocd.Key
-	hasGit bool
-	debts  [needCount]debt
-	// debtLane is the fastest lane among the unpaid deliveries.
-	debtLane lane
-	lane     atomic.Int32
+	key   argocd.Key
+	wants []*want
+	timer *time.Timer
+	// waitsAt is the gate that will next wake it.
+	waitsAt *gate
+	// counted is set while the queue's depth includes it.
+	counted bool
 
 	writing bool
 	wroteAt time.Time
-	failing bool
-	retryAt time.Time
-	gone    bool
-
+	// failures counts the writes that failed in a row, and refused is set if
+	// Kubernetes turned the last one down.
+	failures int
+	refused  bool
+	retryAt  time.Time
+	gone     bool
 	// answered is the API server's last answer, which may be ahead of the watch.
 	answered   argocd.State
 	answeredAt time.Time
 
-	sequence sequence
-	// followers are the set's Applications that wait for its write.
-	followers []*job
-	// progress is closed, if anyone waits on it, when a result may have changed.
-	progress chan struct{}
+	setJob
+	applicationJob
 }
 
-// step is what a job does next: write, wake at a time, end, or, if none of these,
-// wait for the object to change.
+type setJob struct {
+	watched controller.Watched
+	// ownMarker is the last refnudge/owed that this replica wrote.
+	ownMarker string
+	// followers are the set's Applications that wait for its write.
+	followers gate
+}
+
+type applicationJob struct {
+	// askedAt is when this replica wrote the request that Argo CD has yet to serve.
+	askedAt  time.Time
+	standing standing
+	turn     turn
+	rollout  *rollout
+	step     int
+}
+
+// step is what a job does next: write, wake at a time, or wait for a change.
 type step struct {
 	write *write
 	wake  time.Time
-	done  bool
+	// waits keeps a job that has no wants.
+	waits bool
+	// follows is set while an Application waits only for its set's write.
+	follows bool
 }
 
-// write is one patch, and what follows from its success.
+// write is the patches to apply, in order.
 type write struct {
-	patch argocd.Patch
-	// pays are the needs that it meets.
-	pays []need
-	// lane is for a write that pays none.
-	lane lane
-	// marker is the new value of refnudge/owed, if it sets one.
-	marker string
-	// last is set on the write that ends a sequence.
-	last bool
+	patches []argocd.Patch
+	lane    laneName
+	// asks are the wants for which it is a request. A reminder or a repeat has none.
+	asks []*want
 }
 
-func (j *job) plan(state argocd.State, now time.Time) step {
-	if j.key.Kind == argocd.ApplicationSet {
-		return j.planSet(state, now)
+func writeAt(due, now time.Time, next *write) step {
+	if now.Before(due) {
+		return step{wake: due}
 	}
-	return j.planApplication(state, now)
+	return step{write: next}
 }
 
-func (j *job) owes() bool { return j.debts[refreshOnly].unpaid() || j.debts[withHydration].unpaid() }
+// gate is something that jobs wait for, in the order that they came.
+type gate struct{ jobs []*job }
 
-// retrySoon shortens a long back-off, and reports whether there was one.
-func (j *job) retrySoon(now time.Time) bool {
-	soon := now.Add(promptRetry)
-	if !j.retryAt.After(soon) {
-		return false
-	}
-	j.retryAt = soon
-	return true
-}
-
-// ticket is one delivery's place in a job.
-type ticket struct {
-	job    *job
-	need   need
-	number uint64
-}
-
-func (t ticket) result(state argocd.State, now time.Time) Result {
-	switch j := t.job; {
-	case j.debts[t.need].written >= t.number, j.sequence.covers(state, now):
-		return Stored
-	case j.gone:
-		return Gone
-	case !j.writing && busy(state, t.need):
-		return Waiting
-	default:
-		return Pending
+func (g *gate) add(j *job) {
+	if j.waitsAt != g {
+		j.waitsAt, g.jobs = g, append(g.jobs, j)
 	}
 }
 
-func (j *job) announceProgress() {
-	if j.progress != nil {
-		close(j.progress)
-		j.progress = nil
+// takeFirst returns nil if none waits any more.
+func (g *gate) takeFirst() *job {
+	for len(g.jobs) > 0 {
+		j := g.jobs[0]
+		if g.jobs = g.jobs[1:]; j.waitsAt == g {
+			j.waitsAt = nil
+			return j
+		}
+	}
+	g.jobs = nil
+	return nil
+}
+
+func (r *Refresher) open(g *gate) {
+	for j := g.takeFirst(); j != nil; j = g.takeFirst() {
+		r.touch(j)
 	}
 }
+
+// maxTries bounds how often Argo CD is asked again. Their pauses add up to five minutes.
+const maxTries = 14
+
+// pauseBefore is the back-off for asking Argo CD again, by the tries so far.
+func pauseBefore(try int) time.Duration { return min(time.Second<<min(try, 5), 30*time.Second) }

@@ -2,6 +2,8 @@ package refresh
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -9,149 +11,157 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/delivery"
+	"github.com/refnudge/refnudge/internal/kube"
+	"github.com/refnudge/refnudge/internal/limits"
 )
 
 const (
-	// concurrentWrites keeps up the default pace at 80 ms a write.
-	concurrentWrites = 16
-	writeTimeout     = 10 * time.Second
+	// An outage is retried for as long as it lasts.
+	firstRetry, slowestRetry = 10 * time.Millisecond, 5 * time.Second
+	// promptRetry is what a new delivery cuts that back-off down to.
+	promptRetry = 500 * time.Millisecond
+	// A refusal ends only when someone changes a policy, so it is retried seldom, and
+	// given up after about half an hour.
+	firstRefusalRetry, slowestRefusalRetry = 10 * time.Second, 5 * time.Minute
+	maxRefusals                            = 10
 )
-
-// Attempt is one try at writing for the deliveries that came before Sent.
-type Attempt struct {
-	Key  argocd.Key
-	Sent time.Time
-	// State is what the write left, unless Err is set.
-	State argocd.State
-	Err   error
-}
 
 // Run makes the writes until ctx ends.
 func (r *Refresher) Run(ctx context.Context) {
-	context.AfterFunc(ctx, r.queue.ShutDown)
-	var writes sync.WaitGroup
-	defer writes.Wait()
-	slots := make(chan struct{}, concurrentWrites)
+	var running sync.WaitGroup
+	for _, in := range r.lanes {
+		context.AfterFunc(ctx, in.keys.ShutDown)
+		running.Go(func() { r.runLane(ctx, in, &running) })
+	}
+	running.Wait()
+}
 
-	// One goroutine takes the turns, so that jobs keep their place in a lane
-	// until the pace allows a write.
-	for ctx.Err() == nil {
-		j, stopped := r.queue.Get()
+func (r *Refresher) runLane(ctx context.Context, in *lane, running *sync.WaitGroup) {
+	for {
+		// The slot comes first, so that the key is the one that is next when there is room.
+		in.slots <- struct{}{}
+		key, stopped := in.keys.Get()
 		if stopped {
 			return
 		}
-		if !r.mayWrite(j) || r.pace.Wait(ctx) != nil {
-			r.queue.Done(j)
+		in.keys.Done(key)
+		// The write is planned afresh after the wait for the pace, which may have been long.
+		if r.claim(key, false) == nil || r.pace.Wait(ctx) != nil {
+			<-in.slots
 			continue
 		}
-		slots <- struct{}{}
-		writes.Go(func() {
-			r.write(ctx, j)
-			r.queue.Done(j)
-			<-slots
+		running.Go(func() {
+			defer func() { <-in.slots }()
+			if due := r.claim(key, true); due != nil {
+				r.write(ctx, key, due, in.timeout)
+			}
 		})
 	}
 }
 
-// mayWrite holds an Application back while its set is about to be written: its
-// change would start a reconcile that swallows the set's refresh.
-func (r *Refresher) mayWrite(j *job) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.dueWrite(j) == nil {
-		return false
-	}
-	state, _ := r.stateOf(j)
-	key, owned := state.OwnerKey()
-	if set := r.jobs[key]; owned && set != nil && set.owes() && !set.failing && time.Since(set.wroteAt) >= writeGap {
-		set.followers = append(set.followers, j)
-		// The set may be far back in a large push, and must not slow a small one.
-		set.debtLane = min(set.debtLane, j.debtLane)
-		r.advance(set)
-		return false
-	}
-	return true
+// claim returns the write that an object is due. If take is set, no other is
+// planned until its result is in.
+func (r *Refresher) claim(key argocd.Key, take bool) (due *write) {
+	r.update(func(now time.Time) {
+		if j := r.jobs[key]; j != nil {
+			due = r.review(j, now)
+			j.writing = j.writing || (take && due != nil)
+		}
+	})
+	return due
 }
 
-func (r *Refresher) releaseFollowers(set *job) {
-	for _, follower := range set.followers {
-		r.queue.Add(follower)
-	}
-	set.followers = nil
-}
-
-func (r *Refresher) write(ctx context.Context, j *job) {
-	r.mu.Lock()
-	// Planned afresh, because the wait for a turn may have been long.
-	next := r.dueWrite(j)
-	if next == nil {
-		r.mu.Unlock()
-		return
-	}
-	j.writing = true
-	j.sequence.sending(next)
-	debts, attempt := j.debts, Attempt{Key: j.key, Sent: time.Now()}
-	r.mu.Unlock()
-
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+func (r *Refresher) write(ctx context.Context, key argocd.Key, due *write, timeout time.Duration) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	attempt.State, attempt.Err = r.API.Patch(ctx, j.key, next.patch)
-	answered := attempt.State
-	if apierrors.IsConflict(attempt.Err) {
-		// If this fails too, the watch brings the same news.
-		answered, _ = r.API.Get(ctx, j.key)
-	} else if len(next.pays) > 0 {
-		r.Report(attempt)
+	var (
+		answered argocd.State
+		err      error
+	)
+	for i := 0; i < len(due.patches) && err == nil; i++ {
+		answered, err = r.API.Patch(ctx, key, due.patches[i])
 	}
 
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	j.writing = false
-	if answered.Version != "" {
-		j.answered, j.answeredAt = answered, time.Now()
-	}
-	if attempt.Err == nil {
-		r.settle(j, next, debts, attempt.Sent)
-	} else {
-		r.fail(j, attempt.Err)
-	}
-	r.releaseFollowers(j)
-	r.advance(j)
+	r.update(func(now time.Time) {
+		j := r.jobs[key]
+		j.writing = false
+		if answered.Version != "" {
+			j.answered, j.answeredAt = answered, now
+		}
+		result := "stored"
+		if err == nil {
+			r.noteStored(j, due, answered, now)
+		} else {
+			result = r.noteFailed(j, due, err, now)
+		}
+		r.Metrics.Refreshes.WithLabelValues(string(key.Kind), result).Inc()
+		r.touch(j)
+		r.open(&j.followers)
+	})
 }
 
-// settle records a stored write, which pays the debts as they stood when it was sent.
-func (r *Refresher) settle(j *job, done *write, debts [needCount]debt, sent time.Time) {
-	kind := string(j.key.Kind)
-	r.Metrics.Refreshes.WithLabelValues(kind, "stored").Inc()
-	for _, met := range done.pays {
-		if debts[met].unpaid() {
-			r.Metrics.StoreDuration.WithLabelValues(kind).Observe(time.Since(debts[met].since).Seconds())
-			j.debts[met].written, j.debts[met].since = debts[met].asked, sent
+func (r *Refresher) noteStored(j *job, done *write, left argocd.State, now time.Time) {
+	j.wroteAt, j.failures, j.refused = now, 0, false
+	switch {
+	case j.key.Kind == argocd.ApplicationSet:
+		j.ownMarker = left.Requests[argocd.OwedAnnotation]
+	case len(done.asks) > 0:
+		j.askedAt = now
+	default:
+		r.putOffReminder(j, now)
+	}
+	for _, w := range done.asks {
+		if !slices.Contains(j.wants, w) {
+			continue
+		}
+		w.asked, w.askedAt = true, now
+		w.requests++
+		r.report(w, delivery.Stored, "", left)
+		w.stopAwaiting()
+		if j.key.Kind == argocd.ApplicationSet {
+			// From here on the set itself says what it is owed.
+			w.close()
 		}
 	}
-	if len(done.pays) > 0 && !j.owes() {
-		r.Metrics.QueueDepth.Dec()
-	}
-	j.wroteAt, j.failing, j.retryAt = time.Now(), false, time.Time{}
-	j.sequence.stored(done, sent)
-	r.backoff.Forget(j)
 }
 
-func (r *Refresher) fail(j *job, err error) {
-	result := "error"
+// noteFailed returns the result's label.
+func (r *Refresher) noteFailed(j *job, tried *write, err error, now time.Time) string {
 	switch {
-	case apierrors.IsConflict(err):
-		result = "conflict"
+	case errors.Is(err, argocd.ErrOutdated):
+		// The answer has the state to plan by.
+		j.failures, j.refused = 0, false
+		return "conflict"
 	case apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err):
-		// An unexpected 404 is about the path, as from an API server that is
-		// still starting, and says nothing of the object.
-		result = "gone"
-		r.abandon(j)
-	default:
-		r.failureLog.Error("cannot write a refresh; retrying", zap.Stringer("object", j.key), zap.Error(err))
+		// An unexpected 404 is about the path, as from an API server that is still starting.
+		j.gone = true
+		return "gone"
 	}
-	r.Metrics.Refreshes.WithLabelValues(string(j.key.Kind), result).Inc()
-	if !j.gone {
-		j.failing, j.retryAt = true, time.Now().Add(r.backoff.When(j))
+
+	if refused := kube.IsRefusal(err); refused != j.refused {
+		j.failures, j.refused = 0, refused
 	}
+	pause := min(firstRetry<<min(j.failures, 10), slowestRetry)
+	if j.refused {
+		pause = min(firstRefusalRetry<<min(j.failures, 10), slowestRefusalRetry)
+	}
+	j.failures++
+	j.retryAt = now.Add(pause)
+	if j.refused || errors.Is(err, context.DeadlineExceeded) {
+		// The fault may be this object's alone. In an outage the others would fail too.
+		r.feed.giveRoom(j)
+	}
+
+	r.Log.Error("cannot write a refresh; retrying", zap.Stringer("object", j.key), zap.Error(err), zap.Duration("seconds", pause))
+	detail := limits.Clip(err.Error())
+	for _, w := range tried.asks {
+		if slices.Contains(j.wants, w) {
+			r.report(w, w.step, detail, argocd.State{})
+		}
+	}
+	if j.refused && j.failures >= maxRefusals {
+		r.finishAll(j, delivery.GaveUp, "Kubernetes refuses the write: "+detail, argocd.State{})
+	}
+	return "error"
 }

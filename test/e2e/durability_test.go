@@ -3,10 +3,15 @@
 package e2e
 
 import (
+	"strings"
+	"context"
 	"fmt"
 	"net/http"
 	"sync"
 	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/refnudge/refnudge/test/harness"
 )
@@ -32,21 +37,58 @@ func finishSequence(t *testing.T, n *harness.Namespace, name string) {
 		}
 		return annotations[harness.Owed] == ""
 	})
-	expectRefreshed(t, n, harness.SetKind, name)
+	expectText(t, n.Annotation(harness.SetKind, name, harness.SetRefresh), "true")
 }
 
 func TestSIGKILLAfter200LosesNothing(t *testing.T) {
-	n := namespace(t, fleet(200)...)
-	replica := refnudge.Serve(t, n.Kubeconfig())
-	stored := 0
-	for i := range 200 {
-		if replica.Deliver(harness.Push(fmt.Sprint("set-", i))).Status == http.StatusOK {
-			stored++
-		}
+	n := namespace(t, append(fleet(100), monorepo(100)...)...)
+	// At this pace most of the sets are still unwritten when it dies.
+	doomed := refnudge.Serve(t, n.Kubeconfig(), "REFNUDGE_WRITES_PER_SECOND=5")
+	refnudge.Serve(t, n.Kubeconfig())
+	var deliveries sync.WaitGroup
+	for _, name := range append(harness.Many(100, func(i int) string { return fmt.Sprint("set-", i) }), "mono") {
+		deliveries.Go(func() { deliverUntil200(t, doomed, harness.Push(name)) })
 	}
-	replica.Kill()
-	if got := len(n.Annotated(harness.SetKind, harness.SetRefresh)); got < stored || stored == 0 {
-		t.Errorf("%d deliveries got 200, and %d sets are refreshed", stored, got)
+	deliveries.Wait()
+	doomed.Kill()
+
+	served := map[string]bool{}
+	harness.Eventually(t, "the other replica has asked for everything", func() bool {
+		for _, name := range n.Annotated(harness.AppKind, harness.Refresh) {
+			served[name] = true
+			n.Unannotate(harness.AppKind, name, harness.Refresh)
+		}
+		return len(served) == 100 && len(n.Annotated(harness.SetKind, harness.SetRefresh)) == 100 && len(journal(t, n)) == 0
+	})
+}
+
+// deliverUntil200 allows for a busy machine, on which Kubernetes may outlast a reply.
+func deliverUntil200(t *testing.T, replica *harness.Replica, delivery harness.Delivery) {
+	harness.Eventually(t, "a delivery gets 200", func() bool { return replica.Deliver(delivery).Status == http.StatusOK })
+}
+
+func monorepo(count int) []string {
+	return harness.Many(count, func(i int) string {
+		return harness.App(fmt.Sprint("app-", i), "", harness.Source(harness.RepoURL("mono"), "main", fmt.Sprint("apps/", i)))
+	})
+}
+
+func journal(t *testing.T, n *harness.Namespace) map[string]string {
+	var stored corev1.ConfigMap
+	harness.Check(t, n.Client.Get(context.Background(), client.ObjectKey{Namespace: n.Name, Name: "refnudge-journal"}, &stored))
+	return stored.Data
+}
+
+func TestWithNoRightToTheJournalNothingIsHeldBackAndTheReplyIs202(t *testing.T) {
+	n := namespace(t, append(monorepo(60), account, role("argo", "get, list, watch, patch", "applications, applicationsets"), harness.GitSet("deploy"))...)
+	replica := refnudge.Serve(t, n.KubeconfigAs("hook"))
+	expect(t, replica.Deliver(harness.Push("mono")), http.StatusAccepted, "cannot write its journal", "forbidden")
+	expect(t, replica.Deliver(harness.Push("deploy")), http.StatusOK)
+	harness.Eventually(t, "all are written", func() bool { return len(n.Annotated(harness.AppKind, harness.Refresh)) == 60 })
+	expectText(t, replica.Log(), "cannot use the journal", n.Name+"/refnudge-journal")
+	replica.Terminate()
+	if code := replica.Wait(); code != 0 {
+		t.Errorf("exit code %d", code)
 	}
 }
 
@@ -119,35 +161,17 @@ func TestAMarkerIsFinishedByWhoeverIsLeft(t *testing.T) {
 func TestAHardRefreshIsFollowedAndNeverReplaced(t *testing.T) {
 	n := namespace(t, harness.App("web", "annotations: {"+harness.Refresh+": hard}", harness.Source(harness.RepoURL("deploy"), "main", ".")))
 	replica := refnudge.Serve(t, n.Kubeconfig())
-	expect(t, replica.Deliver(harness.Push("deploy")), http.StatusAccepted, `"result":"waiting"`)
+	expect(t, replica.Deliver(harness.Push("deploy")), http.StatusOK, `"result":"waiting"`)
 	expectText(t, n.Annotation(harness.AppKind, "web", harness.Refresh), "hard")
 	n.Unannotate(harness.AppKind, "web", harness.Refresh)
-	awaitAnnotation(t, n, harness.AppKind, "web", harness.Refresh, "normal")
+	awaitRefresh(t, n, "web")
 }
 
-func TestALargePushHoldsUpNoSmallOne(t *testing.T) {
-	n := namespace(t, append(harness.Many(300, func(i int) string {
-		return harness.App(fmt.Sprint("app-", i), "", harness.Source(harness.RepoURL("mono"), "main", "."))
-	}), gitApp("single"))...)
-	// At this pace the large push takes a minute.
-	replica := refnudge.Serve(t, n.Kubeconfig(), "REFNUDGE_WRITES_PER_SECOND=5")
-	expect(t, replica.Deliver(harness.Push("mono")), http.StatusAccepted, `"matched":300`)
-	expect(t, replica.Deliver(harness.Push("single")), http.StatusOK)
-	if done := len(n.Annotated(harness.AppKind, harness.Refresh)); done > 200 {
-		t.Errorf("%d writes were not paced", done)
-	}
-
-	replica.Terminate()
-	if code, done := replica.Wait(), len(n.Annotated(harness.AppKind, harness.Refresh)); code != 0 || done != 301 {
-		t.Errorf("exit code %d with %d written; shutdown must finish them all", code, done)
-	}
-}
-
-func TestShutdownServesThroughTheDelayAndNeverWaitsForArgoCD(t *testing.T) {
+func TestShutdownServesThroughTheDelayAndHandsItsWorkOver(t *testing.T) {
 	n := namespace(t, harness.GitSet("deploy"), gitApp("busy"))
 	replica := refnudge.Serve(t, n.Kubeconfig(), "REFNUDGE_SHUTDOWN_DELAY=5s")
-	expect(t, replica.Deliver(harness.Push("busy")), http.StatusOK)
-	expect(t, replica.Deliver(harness.Push("busy")), http.StatusAccepted)
+	expect(t, replica.Deliver(harness.Push("busy")), http.StatusOK, `"result":"stored"`)
+	expect(t, replica.Deliver(harness.Push("busy")), http.StatusOK, `"result":"waiting"`)
 
 	replica.Terminate()
 	awaitUnready(t, replica, "shutting_down")
@@ -155,7 +179,10 @@ func TestShutdownServesThroughTheDelayAndNeverWaitsForArgoCD(t *testing.T) {
 	if code := replica.Wait(); code != 0 || n.Annotation(harness.SetKind, "deploy", harness.Owed) == "" {
 		t.Errorf("want exit code 0 and the marker left, got %d", code)
 	}
-	expectText(t, replica.Log(), "follow-up waits", "Application "+n.Name+"/busy")
+
+	n.Unannotate(harness.AppKind, "busy", harness.Refresh)
+	refnudge.Serve(t, n.Kubeconfig())
+	awaitRefresh(t, n, "busy")
 }
 
 func TestShutdownFailsOnlyIfWritesStillDo(t *testing.T) {
@@ -168,5 +195,11 @@ func TestShutdownFailsOnlyIfWritesStillDo(t *testing.T) {
 	if code := replica.Wait(); code == 0 {
 		t.Error("exit code 0")
 	}
-	expectText(t, replica.Log(), `still owed","object":"ApplicationSet `+n.Name+"/deploy")
+	expectText(t, replica.Log(), `still owed","objects":["ApplicationSet `+n.Name+"/deploy")
+}
+
+// awaitRefresh takes either spelling of a normal refresh.
+func awaitRefresh(t *testing.T, n *harness.Namespace, app string) {
+	t.Helper()
+	harness.Eventually(t, app+" is refreshed", func() bool { return strings.HasPrefix(n.Annotation(harness.AppKind, app, harness.Refresh), "normal") })
 }

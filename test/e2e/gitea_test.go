@@ -95,7 +95,7 @@ func TestARealGiteaDeliversPushesAndPullRequests(t *testing.T) {
 	hook("form", `"pull_request"`)
 
 	commit("web/values.yaml", "refs/heads/main")
-	awaitAnnotation(t, n, harness.AppKind, "web", harness.Refresh, "normal")
+	awaitRefresh(t, n, "web")
 	awaitAnnotation(t, n, harness.SetKind, "branch", harness.SetRefresh, "true")
 	expectRefreshed(t, n, harness.SetKind, "branch")
 

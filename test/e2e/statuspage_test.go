@@ -48,6 +48,8 @@ func TestTheStatusPageShowsWhatCameOfEachDelivery(t *testing.T) {
 	n.Patch(harness.AppKind, "ingress", `{"metadata":{"annotations":{"`+harness.Refresh+`":null}},`+
 		`"status":{"conditions":[{"type":"ComparisonError","message":"platform/ingress: app path does not exist"}]}}`)
 	awaitStatus(`"result":"failed"`)
+	finishSequence(t, n, "services")
+	n.Unannotate(harness.SetKind, "services", harness.SetRefresh)
 	harness.Eventually(t, "both outcomes are counted", func() bool { return replica.Metric("refnudge_refresh_outcomes_total") == 2 })
 	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
 		chromium(t, "--screenshot="+filepath.Join(dir, "status-light.png"), replica.StatusURL)
@@ -61,7 +63,7 @@ func TestTheStatusPageShowsWhatCameOfEachDelivery(t *testing.T) {
 		replica.Deliver(harness.Delivery{})
 	}
 	expectText(t, chromium(t, "--dump-dom", replica.StatusURL),
-		"picked up", "ComparisonError: platform/ingress: app path does not exist", "ErrorOccurred: &lt;b&gt;rate limited", "<code>env/dev</code>",
+		">seen<", "ComparisonError: platform/ingress: app path does not exist", "ErrorOccurred: &lt;b&gt;rate limited", "<code>env/dev</code>",
 		"secret set", "no secret", "unknown sender", "&lt;script&gt;", "!<script", "!<img", "!<title>run", "!"+harness.Secret)
 
 	rebound, err := http.NewRequest(http.MethodGet, replica.StatusURL, nil)

@@ -1,0 +1,98 @@
+// Package dispatch takes an authentic event to the point where its sender can be
+// answered: matched, under way, and safe from this replica's death.
+package dispatch
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/delivery"
+	"github.com/refnudge/refnudge/internal/journal"
+	"github.com/refnudge/refnudge/internal/limits"
+	"github.com/refnudge/refnudge/internal/match"
+	"github.com/refnudge/refnudge/internal/refresh"
+)
+
+// Dispatcher has no Refresher and no Journal where there is no cluster.
+type Dispatcher struct {
+	Index     *match.Index
+	Refresher *refresh.Refresher
+	Journal   *journal.Journal
+	// Begun is told of each delivery before any of its transitions.
+	Begun func(*delivery.Delivery)
+}
+
+// Receipt is how far a delivery has come by the time of its reply.
+type Receipt struct {
+	// Steps are those of the first targets.
+	Steps []delivery.Step
+	// Unsafe says why killing this replica could still lose some of it.
+	Unsafe error
+}
+
+// Dispatch matches a delivery and starts its work, which goes on after ctx ends.
+func (x *Dispatcher) Dispatch(ctx context.Context, d *delivery.Delivery) Receipt {
+	work := x.start(d)
+	if work == nil {
+		return Receipt{Steps: slices.Repeat([]delivery.Step{delivery.WouldRefresh}, min(len(d.Targets), limits.ShownDecisions))}
+	}
+	ctx, cancel := context.WithTimeout(ctx, limits.StoreWait)
+	defer cancel()
+
+	select {
+	case <-work.Written():
+	case <-time.After(limits.WriteWait):
+	}
+	if steps, safe := work.Progress(); safe {
+		return Receipt{Steps: steps}
+	}
+	unsaved := x.Journal.Save(ctx)
+	if unsaved != nil {
+		work.Hurry()
+		// A set is safe once it is written. An Application needs Argo CD's answer.
+		if d.Targets[len(d.Targets)-1].Kind == argocd.ApplicationSet {
+			select {
+			case <-work.Over():
+			case <-ctx.Done():
+			}
+		}
+	}
+	steps, safe := work.Progress()
+	if safe {
+		unsaved = nil
+	}
+	return Receipt{steps, unsaved}
+}
+
+// Resume finishes what another replica accepted, by matching it again.
+func (x *Dispatcher) Resume(entry journal.Entry) {
+	x.start(&delivery.Delivery{ID: entry.ID, Received: entry.Received, Event: entry.Event, Resumed: true})
+}
+
+// start returns nil if there is nothing to write.
+func (x *Dispatcher) start(d *delivery.Delivery) *refresh.Work {
+	d.Result = x.Index.Match(&d.Event, limits.ShownDecisions)
+	// The record may be kept for long, and the list may be megabytes.
+	entry := journal.Entry{ID: d.ID, Received: d.Received, Event: d.Event}
+	d.Event.Files = nil
+	x.Begun(d)
+	if len(d.Targets) == 0 || x.Refresher == nil {
+		return nil
+	}
+	return x.Refresher.Start(d, x.Journal.Open(entry))
+}
+
+// Stop leaves the unfinished work to another replica or, failing that, writes it all.
+func (x *Dispatcher) Stop(ctx context.Context) error {
+	if x.Refresher == nil {
+		return nil
+	}
+	handing, cancel := context.WithTimeout(ctx, limits.StoreWait)
+	defer cancel()
+	if x.Journal.HandOver(handing) == nil {
+		return nil
+	}
+	return x.Refresher.Drain(ctx)
+}

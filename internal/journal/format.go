@@ -1,0 +1,111 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
+)
+
+// format is the version of a page. Every later release must read it.
+const format = 1
+
+// page is what one replica keeps under its own key. Nobody else changes it, so
+// replicas never conflict.
+type page struct {
+	Format int `json:"format"`
+	// Renewed is when its replica last wrote it. It is left out by one that has stopped.
+	Renewed time.Time `json:"renewed,omitzero"`
+	Entries []Entry   `json:"entries,omitempty"`
+}
+
+// Entry is the unfinished deliveries for one repository and ref, as one event.
+type Entry struct {
+	// ID and Received are those of the latest.
+	ID       string      `json:"id"`
+	Received time.Time   `json:"received"`
+	Event    event.Event `json:"event"`
+}
+
+func parsePage(text string) (page, error) {
+	var p page
+	err := json.Unmarshal([]byte(text), &p)
+	switch {
+	case p.Format > format:
+		return p, fmt.Errorf("it has format %d, from a later release", p.Format)
+	case err == nil && (p.Format != format || slices.ContainsFunc(p.Entries, func(e Entry) bool { return len(e.Event.Repos) == 0 })):
+		return p, errors.New("it is not a page of the journal")
+	}
+	return p, err
+}
+
+// topic is equal for the entries that merge.
+func (e *Entry) topic() string {
+	parts := []string{e.Event.Sender, string(e.Event.Kind), fmt.Sprint(e.Event.Repos, e.Event.Request.Number)}
+	for _, ref := range e.Event.Refs {
+		parts = append(parts, ref.String())
+	}
+	return strings.Join(parts, "\x00")
+}
+
+// after returns an entry that also refreshes all that an earlier one would.
+func (e Entry) after(earlier Entry) Entry {
+	now, before := &e.Event, &earlier.Event
+	now.Refs = slices.Clone(now.Refs)
+	for i := range now.Refs {
+		now.Refs[i] = joinMoves(before.Refs[i], now.Refs[i])
+	}
+	now.Files, now.AllFiles = slices.Concat(now.Files, before.Files), now.AllFiles && before.AllFiles
+	now.Change = max(now.Change, before.Change)
+	if now.DefaultBranch != before.DefaultBranch {
+		now.DefaultBranch = ""
+	}
+	return e.bounded()
+}
+
+// joinMoves makes one push of two, which may have been delivered out of order.
+func joinMoves(first, second event.Ref) event.Ref {
+	if first.After == second.After || (second.Before != first.After && slices.Contains(first.Commits, second.After)) {
+		return first
+	}
+	if second.After != "" && second.Before != first.After && second.After == first.Before {
+		first, second = second, first
+	}
+	passed := slices.Concat(second.Commits, []string{second.Before, first.After}, first.Commits)
+	passed = slices.Compact(slices.DeleteFunc(passed, func(commit string) bool { return commit == "" || commit == second.After }))
+	second.Before, second.Commits = first.Before, passed[:min(len(passed), limits.MaxCommits)]
+	return second
+}
+
+// bounded cuts an entry down to size, in ways that only ever refresh more.
+func (e Entry) bounded() Entry {
+	long := func(ref event.Ref) bool { return len(ref.Name) > limits.MaxText }
+	if len(e.Event.Refs) > limits.MaxJournalRefs || slices.ContainsFunc(e.Event.Refs, long) {
+		e.Event.Refs = []event.Ref{{Type: event.EveryRef}}
+	}
+	if len(e.Event.DefaultBranch) > limits.MaxText {
+		e.Event.DefaultBranch = ""
+	}
+
+	var kept []string
+	room := limits.MaxJournalFiles
+	for _, file := range e.Event.Files {
+		if slices.Contains(kept, file) {
+			continue
+		}
+		if room -= len(file) + len(`"",`); room < 0 {
+			e.Event.AllFiles = false
+			break
+		}
+		kept = append(kept, strings.Clone(file))
+	}
+	slices.Sort(kept)
+	e.Event.Files = kept
+	return e
+}
