@@ -24,12 +24,12 @@ demo: ## Send a push through refnudge to a throwaway kube-apiserver
 	@go run ./test/demo
 
 test: ## Run every test, with the race detector and real servers
-	@$(tools) kube-apiserver kubectl helm gitea actionlint haproxy promtool chromium
+	@$(tools) kube-apiserver kubectl helm gitea actionlint haproxy promtool chromium argocd redis-server
 	go test -race -count 1 -parallel 4 -tags e2e -timeout 30m ./...
 
-test-argocd: ## Test against the real Argo CD in ARGOCD_BIN, with its CRDs in ARGOCD_CRDS
-	@$(tools) kube-apiserver redis-server
-	go test -v -count 1 -tags argocd -timeout 60m ./test/argocd
+test-argocd: ## Run the long trials under the real Argo CD, or those that match RUN
+	@$(tools) kube-apiserver helm argocd redis-server
+	go test -v -count 1 -parallel 16 -tags argocd -timeout 60m -run '$(RUN)' ./test/argocd
 
 fuzz: ## Fuzz each decoder for FUZZTIME (10s)
 	for target in $$(go test -list '^Fuzz' ./internal/scm | grep ^Fuzz); do \

@@ -49,6 +49,7 @@ install() {
     helm) from_conda helm kubernetes-helm || from_go helm.sh/helm/v4/cmd/helm@v4.2.0 ;;
     actionlint) from_conda actionlint actionlint || from_go github.com/rhysd/actionlint/cmd/actionlint@v1.7.12 ;;
     golangci-lint) from_conda golangci-lint golangci-lint=2.12 || from_go github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2 ;;
+    argocd) from_conda argocd argocd-cli=3.4.3 ;;
     gitea | redis-server) from_conda "$1" "$1" ;;
     haproxy) from_debian haproxy haproxy usr/sbin/haproxy ;;
     chromium) from_debian chromium chromium usr/lib/chromium/chromium ;;
@@ -60,6 +61,7 @@ install() {
 for program in "$@"; do
   case $program in
     kube-apiserver) [[ -n ${KUBEBUILDER_ASSETS:-} || -x $tools/bin/$program ]] && continue ;;
+    argocd) [[ -n ${ARGOCD_BIN:-} || -x $tools/bin/$program ]] && continue ;;
     kubectl) [[ -x ${KUBEBUILDER_ASSETS:-}/kubectl ]] && ln -sf "$KUBEBUILDER_ASSETS/kubectl" "$tools/bin/"; have kubectl && continue ;;
     *) have "$program" && continue ;;
   esac

@@ -15,7 +15,7 @@ import (
 )
 
 func TestTheRealArgoCDAgreesWithTheHealthTable(t *testing.T) {
-	argo := findArgoCD(t)
+	argo := harness.FindArgoCD(t)
 	var cases []struct {
 		Name, Health string
 		Object       unstructured.Unstructured

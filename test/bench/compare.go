@@ -33,7 +33,7 @@ type comparison struct {
 func (b *bench) compare() {
 	c := &comparison{bench: b, sets: b.cluster.Namespace(b.t, "argocd")}
 	c.sets.PrepareForArgoCD()
-	argo, withArgo := harness.FindArgoCD()
+	withArgo := besideArgoCD()
 
 	// Argo CD gets fewer deliveries as each gets dearer, and still spends seconds on them.
 	for _, round := range []struct{ sets, argoDeliveries int }{{10, 10_000}, {1000, 500}, {10_000, 40}} {
@@ -41,7 +41,7 @@ func (b *bench) compare() {
 		_, refnudge := b.serve(c.sets.Kubeconfig())
 		c.measure(refnudge, 10_000)
 		if withArgo {
-			c.measure(b.receiverAt(argo.StartStandby(c.sets)), round.argoDeliveries)
+			c.measure(b.receiverAt(harness.FindArgoCD(b.t).StartStandby(c.sets)), round.argoDeliveries)
 		}
 	}
 	if withArgo {

@@ -18,9 +18,9 @@ var (
 )
 
 func TestMain(m *testing.M) {
-	harness.Main(func(t harness.T) int {
+	harness.MainOnLoopback(func(t harness.T) int {
 		refnudge = harness.Build(t, "-race")
-		cluster = harness.StartCluster(t, harness.CRD("applicationset"), harness.CRD("application"), harness.InRepo("test/harness/crds/exposure.yaml"))
+		cluster = harness.StartCluster(t, append(harness.ArgoCRDs(), harness.InRepo("test/harness/crds/exposure.yaml"))...)
 		return m.Run()
 	})
 }

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 )
@@ -10,10 +11,20 @@ const setController = "argocd-applicationset-controller"
 // ArgoCD is the real argocd binary, which is every component by turns.
 type ArgoCD string
 
-// FindArgoCD returns the binary that ARGOCD_BIN names, if it names one.
-func FindArgoCD() (ArgoCD, bool) {
-	path := os.Getenv("ARGOCD_BIN")
-	return ArgoCD(path), path != ""
+// FindArgoCD returns the binary that ARGOCD_BIN names, or else the installed one.
+func FindArgoCD(t T) ArgoCD {
+	t.Helper()
+	// One on the PATH could be of any version.
+	path, err := exec.LookPath(cmp.Or(os.Getenv("ARGOCD_BIN"), InRepo(".tools/bin/argocd")))
+	if err != nil {
+		t.Fatalf("set ARGOCD_BIN, or run test/install-tools.sh argocd: %v", err)
+	}
+	return ArgoCD(path)
+}
+
+// ArgoCRDs returns the files of the CRDs that Argo CD needs.
+func ArgoCRDs() []string {
+	return []string{CRD("applicationset"), CRD("application"), CRD("appproject")}
 }
 
 // Command prepares a component, such as argocd-repo-server.
@@ -21,21 +32,18 @@ func (a ArgoCD) Command(component string, env []string, args ...string) *exec.Cm
 	return Command(append(env, "ARGOCD_BINARY_NAME="+component), string(a), args...)
 }
 
-// PrepareForArgoCD creates the settings that every component reads at start, and
-// the lease that keeps a standby from leading.
+// PrepareForArgoCD creates the settings that every component reads at start, a
+// project that allows everything, and the lease that keeps a standby from leading.
 func (n *Namespace) PrepareForArgoCD() {
 	const labels = "labels: {app.kubernetes.io/part-of: argocd}"
 	n.Apply(
 		"{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm, "+labels+"}}",
 		"{apiVersion: v1, kind: Secret, metadata: {name: argocd-secret, "+labels+"}, stringData: {server.secretkey: test, webhook.github.secret: "+Secret+"}}",
+		`{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: default}, spec: {sourceRepos: ["*"], sourceNamespaces: ["*"],
+  destinations: [{server: "*", namespace: "*"}], clusterResourceWhitelist: [{group: "*", kind: "*"}]}}`,
 		`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: 58ac56fa.applicationsets.argoproj.io},
   spec: {holderIdentity: another-replica, leaseDurationSeconds: 86400}}`,
 	)
-}
-
-// StartSetController starts the ApplicationSet controller, and returns its webhook's URL.
-func (a ArgoCD) StartSetController(n *Namespace, repoServer string) (*Process, string) {
-	return startSetController(n, a.Command(setController, []string{n.Kubeconfig()}, "--argocd-repo-server", repoServer, "--repo-server-plaintext"))
 }
 
 // StartStandby starts an ApplicationSet controller that finds the leader's lease

@@ -3,6 +3,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -11,6 +12,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -89,11 +92,50 @@ func Check(t T, err error) {
 // Eventually waits for a condition. The minute is a bound, not a promise of speed.
 func Eventually(t T, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !condition(); time.Sleep(25 * time.Millisecond) {
+	if !Within(time.Minute, condition) {
+		t.Fatalf("gave up waiting until %s", what)
+	}
+}
+
+// Within waits for a condition, and reports whether it came in time.
+func Within(limit time.Duration, condition func() bool) bool {
+	for deadline := time.Now().Add(limit); !condition(); time.Sleep(25 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
+			return false
 		}
 	}
+	return true
+}
+
+// Unchanged returns a condition: that value has given the same answer for a while.
+func Unchanged[V comparable](while time.Duration, value func() V) func() bool {
+	last, since := value(), time.Now()
+	return func() bool {
+		if now := value(); now != last {
+			last, since = now, time.Now()
+		}
+		return time.Since(since) >= while
+	}
+}
+
+// Sizes reads positive numbers, separated by commas, from a variable.
+func Sizes(t T, variable, otherwise string) []int {
+	t.Helper()
+	var sizes []int
+	for text := range strings.SplitSeq(cmp.Or(os.Getenv(variable), otherwise), ",") {
+		size, err := strconv.Atoi(text)
+		if err != nil || size < 1 {
+			t.Fatalf("%s holds %q: use a whole number above 0", variable, text)
+		}
+		sizes = append(sizes, size)
+	}
+	return sizes
+}
+
+// Size reads one positive number from a variable.
+func Size(t T, variable string, otherwise int) int {
+	t.Helper()
+	return Sizes(t, variable, strconv.Itoa(otherwise))[0]
 }
 
 // InRepo returns the absolute path of a file in the checkout.

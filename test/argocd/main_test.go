@@ -1,0 +1,99 @@
+//go:build argocd
+
+// Package argocd holds the long trials of refnudge under the real Argo CD.
+package argocd
+
+import (
+	"net/http"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/refnudge/refnudge/test/harness"
+)
+
+const (
+	gitLatency = 200 * time.Millisecond
+	// patience covers a dead replica's takeover, and then the slowest set's whole protocol.
+	patience = 3 * time.Minute
+)
+
+//nolint:gochecknoglobals // TestMain has no other way to hand them over.
+var (
+	argocd   *harness.Namespace
+	refnudge harness.Binary
+)
+
+func TestMain(m *testing.M) {
+	harness.MainOnLoopback(func(t harness.T) int {
+		refnudge = harness.Build(t)
+		argocd = harness.StartCluster(t, harness.ArgoCRDs()...).Namespace(t, "argocd")
+		argocd.StartArgoCD(harness.StackOptions{
+			Namespaces:         "trial-*",
+			SetControllerFlags: []string{"--enable-progressive-syncs", "--concurrent-reconciliations=100"},
+		})
+		return m.Run()
+	})
+}
+
+// stage is a namespace and a repository of one trial's own, so that no other
+// trial's replica can finish its work, and no other refresh can renew its refs.
+type stage struct {
+	*harness.Namespace
+	t          *testing.T
+	repository *harness.Repository
+}
+
+func newStage(t *testing.T, files harness.Files) *stage {
+	s := &stage{argocd.Cluster.Namespace(t, "trial-"), t, harness.ServeRepository(t, "deploy", files)}
+	s.repository.SetLatency(gitLatency)
+	return s
+}
+
+func (s *stage) serve() *harness.Replica { return refnudge.Serve(s.t, s.Kubeconfig()) }
+
+// deliver takes only 200, the reply after which no death may lose the push.
+func (s *stage) deliver(replica *harness.Replica, push harness.Delivery) {
+	s.t.Helper()
+	if reply := replica.Deliver(push); reply.Status != http.StatusOK {
+		s.t.Fatalf("got %.500s, want 200", reply)
+	}
+}
+
+// sourceElsewhere is for Applications whose refreshes must not do their set's work.
+func (s *stage) sourceElsewhere() string {
+	return harness.Source(harness.ServeRepository(s.t, "elsewhere", harness.Files{"empty/README": ""}).URL, "HEAD", "empty")
+}
+
+func expectNoLoss(t *testing.T, lost, of int) {
+	t.Helper()
+	t.Logf("lost %d of %d", lost, of)
+	if lost > 0 {
+		t.Fail()
+	}
+}
+
+// together runs subtests all at once, whatever -parallel is, since they mostly wait.
+type together struct {
+	t *testing.T
+	sync.WaitGroup
+}
+
+func (g *together) run(name string, test func(*testing.T)) { g.Go(func() { g.t.Run(name, test) }) }
+
+// repeatTogether runs a trial several times at once, and counts those that fail as lost.
+func repeatTogether(t *testing.T, times int, trial func(*testing.T)) {
+	var lost atomic.Int64
+	trials := together{t: t}
+	for i := range times {
+		trials.Go(func() {
+			if !t.Run(strconv.Itoa(i+1), trial) {
+				lost.Add(1)
+			}
+		})
+	}
+	trials.Wait()
+	expectNoLoss(t, int(lost.Load()), times)
+}
