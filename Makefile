@@ -44,9 +44,9 @@ lint: ## Run golangci-lint, go build and go vet
 	go build ./...
 	go vet -tags e2e,argocd ./...
 
-bench: ## Measure the binary, beside Argo CD if ARGOCD_BIN is set; BENCH=wide for more inputs
-	@$(tools) kube-apiserver
-	go run ./test/bench $(or $(BENCH),compare)
+bench: ## Measure the binary beside Argo CD; BENCH=compare, deploy, standin or wide for one part
+	@$(tools) kube-apiserver argocd redis-server
+	for part in $(or $(BENCH),compare deploy); do go run ./test/bench $$part; done
 
 soak: ## Watch memory and goroutines through ten minutes of load
 	@$(MAKE) --no-print-directory bench BENCH=soak

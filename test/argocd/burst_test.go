@@ -22,13 +22,13 @@ func TestABurstOfPushesLeavesNoApplicationBehind(t *testing.T) {
 		afterwards func(s *stage, last *harness.Replica)
 	}{
 		{"two replicas", 2, func(*stage, *harness.Replica) {}},
-		{"killed while another runs", 2, func(_ *stage, last *harness.Replica) { last.Kill() }},
-		{"killed before another starts", 1, func(s *stage, last *harness.Replica) { last.Kill(); s.serve() }},
+		{"killed while another runs", 2, func(s *stage, last *harness.Replica) { s.kill(last) }},
+		{"killed before another starts", 1, func(s *stage, last *harness.Replica) { s.kill(last); s.serve() }},
 	} {
 		// What an earlier case left behind must not count against this one.
 		fleet.Deploy()
 		t.Run(c.name, func(t *testing.T) {
-			s := &stage{shared.Namespace, t, shared.repository}
+			s := &stage{Namespace: shared.Namespace, t: t, repository: shared.repository}
 			var replicas []*harness.Replica
 			for range c.replicas {
 				replicas = append(replicas, s.serve())

@@ -44,21 +44,30 @@ type stage struct {
 	*harness.Namespace
 	t          *testing.T
 	repository *harness.Repository
+	lastReply  harness.Reply
 }
 
 func newStage(t *testing.T, files harness.Files) *stage {
-	s := &stage{argocd.Cluster.Namespace(t, "trial-"), t, harness.ServeRepository(t, "deploy", files)}
+	s := &stage{Namespace: argocd.Namespace(t, "trial-"), t: t, repository: harness.ServeRepository(t, "deploy", files)}
 	s.repository.SetLatency(gitLatency)
 	return s
 }
 
 func (s *stage) serve() *harness.Replica { return refnudge.Serve(s.t, s.Kubeconfig()) }
 
-// deliver takes only 200, the reply after which no death may lose the push.
 func (s *stage) deliver(replica *harness.Replica, push harness.Delivery) {
 	s.t.Helper()
-	if reply := replica.Deliver(push); reply.Status != http.StatusOK {
-		s.t.Fatalf("got %.500s, want 200", reply)
+	if s.lastReply = replica.Deliver(push); s.lastReply.Status/100 != 2 {
+		s.t.Fatalf("got %.500s", s.lastReply)
+	}
+}
+
+// kill must follow a 200, the one reply that promises to outlive the replica.
+func (s *stage) kill(replica *harness.Replica) {
+	s.t.Helper()
+	replica.Kill()
+	if s.lastReply.Status != http.StatusOK {
+		s.t.Errorf("got %.500s, want 200", s.lastReply)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/refnudge/refnudge/test/harness"
@@ -28,10 +29,10 @@ func TestAPushInsideARunningReconcileTakesEffect(t *testing.T) {
 	t.Parallel()
 	survivable := []fate{
 		{"runs on", func(*stage, *harness.Replica) {}},
-		{"restarted", func(s *stage, r *harness.Replica) { r.Kill(); s.serve() }},
+		{"restarted", func(s *stage, r *harness.Replica) { s.kill(r); s.serve() }},
 		{"another starts", func(s *stage, _ *harness.Replica) { s.serve() }},
 	}
-	forGood := fate{"killed for good", func(_ *stage, r *harness.Replica) { r.Kill() }}
+	forGood := fate{"killed for good", (*stage).kill}
 
 	repeats, cases := harness.Size(t, "REPEATS", 1), together{t: t}
 	defer cases.Wait()
@@ -114,9 +115,11 @@ func (s *stage) servePlugin() *plugin {
 
 // installPolicy installs the chart's MutatingAdmissionPolicy for this namespace, and waits until it acts.
 func (s *stage) installPolicy() {
+	version, err := discovery.NewDiscoveryClientForConfigOrDie(s.Config).ServerVersion()
+	harness.Check(s.t, err)
 	s.Apply(harness.Output(s.t, harness.Command(nil, harness.Tool(s.t, "helm"),
 		"template", "refnudge", harness.InRepo("charts/refnudge"), "--namespace", s.Name, "--show-only", "templates/mutatingpolicy.yaml",
-		"--api-versions", "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy")))
+		"--kube-version", version.GitVersion, "--api-versions", "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy")))
 
 	// A set that cannot generate keeps its annotation.
 	s.Apply(harness.Set("probe", "{plugin: {configMapRef: {name: missing}}}"))

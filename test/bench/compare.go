@@ -33,22 +33,17 @@ type comparison struct {
 func (b *bench) compare() {
 	c := &comparison{bench: b, sets: b.cluster.Namespace(b.t, "argocd")}
 	c.sets.PrepareForArgoCD()
-	withArgo := besideArgoCD()
 
 	// Argo CD gets fewer deliveries as each gets dearer, and still spends seconds on them.
 	for _, round := range []struct{ sets, argoDeliveries int }{{10, 10_000}, {1000, 500}, {10_000, 40}} {
 		c.growTo(round.sets)
 		_, refnudge := b.serve(c.sets.Kubeconfig())
 		c.measure(refnudge, 10_000)
-		if withArgo {
+		if besideArgoCD() {
 			c.measure(b.receiverAt(harness.FindArgoCD(b.t).StartStandby(c.sets)), round.argoDeliveries)
 		}
 	}
-	if withArgo {
-		c.print("", "refnudge", "Argo CD", "Ratio")
-	} else {
-		c.print("", "refnudge")
-	}
+	c.printComparison()
 }
 
 func setName(i int) string { return fmt.Sprint("set-", i) }
@@ -66,6 +61,7 @@ func (c *comparison) growTo(size int) {
 
 func (c *comparison) measure(r receiver, deliveries int) {
 	defer c.unannotate()
+	defer c.forgetDeliveries(c.sets)
 	defer r.Kill()
 	// Argo CD listens before it has read the sets.
 	harness.Eventually(c.t, "a push has an effect", func() bool {
@@ -84,7 +80,7 @@ func (c *comparison) measure(r receiver, deliveries int) {
 	for i := range 21 {
 		samples = append(samples, c.timeToAnnotate(r, setName(2+i), 1))
 	}
-	c.add("Push to annotation"+of, rankOf(50, samples))
+	c.add("Push to annotation"+of, elapsed(rankOf(50, samples)))
 	if c.size == 1000 {
 		c.add(fmt.Sprintf("One push to %d sets", fanOut), elapsed(c.timeToAnnotate(r, "shared", fanOut)))
 		c.add(fmt.Sprintf("API requests for %d quick pushes", quickPushes), c.requestsForQuickPushes(r))

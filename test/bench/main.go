@@ -16,16 +16,21 @@ type bench struct {
 	payloads payloads
 }
 
+// besideArgoCD is false with ALONE set, which leaves out Argo CD's own webhooks.
+func besideArgoCD() bool { return os.Getenv("ALONE") == "" }
+
 func main() {
-	harness.Main(func(t harness.T) int {
-		modes := map[string]func(*bench){"compare": (*bench).compare, "wide": (*bench).wide, "soak": (*bench).soak}
+	harness.MainOnLoopback(func(t harness.T) int {
+		modes := map[string]func(*bench){
+			"compare": (*bench).compare, "deploy": (*bench).deploy, "standin": (*bench).standIn, "wide": (*bench).wide, "soak": (*bench).soak,
+		}
 		if len(os.Args) != 2 || modes[os.Args[1]] == nil {
-			t.Fatalf("usage: bench compare|wide|soak")
+			t.Fatalf("usage: bench compare|deploy|standin|wide|soak")
 		}
 		modes[os.Args[1]](&bench{
 			t:        t,
 			binary:   harness.Build(t),
-			cluster:  harness.StartCluster(t, harness.CRD("applicationset"), harness.CRD("application")),
+			cluster:  harness.StartCluster(t, harness.ArgoCRDs()...),
 			payloads: newPayloads(t),
 		})
 		return 0

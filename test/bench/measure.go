@@ -1,9 +1,13 @@
 package main
 
 import (
+	"context"
 	"net/http"
 	"slices"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/refnudge/refnudge/test/harness"
 )
@@ -85,10 +89,17 @@ func timed(work func()) time.Duration {
 func percentile(rank, count int, work func()) figure {
 	var samples []time.Duration
 	repeat(count, func(int) { samples = append(samples, timed(work)) })
-	return rankOf(rank, samples)
+	return elapsed(rankOf(rank, samples))
 }
 
-func rankOf(rank int, samples []time.Duration) figure {
+func rankOf(rank int, samples []time.Duration) time.Duration {
 	slices.Sort(samples)
-	return elapsed(samples[len(samples)*rank/100])
+	return samples[len(samples)*rank/100]
+}
+
+// forgetDeliveries keeps the next replica from taking over a killed one's work.
+func (b *bench) forgetDeliveries(n *harness.Namespace) {
+	journal := &corev1.ConfigMap{}
+	journal.Namespace, journal.Name = n.Name, "refnudge-journal"
+	harness.Check(b.t, client.IgnoreNotFound(n.Client.Delete(context.Background(), journal)))
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/refnudge/refnudge/test/harness"
 )
 
 // figure is one measured value.
@@ -16,6 +18,7 @@ type figure struct {
 }
 
 func elapsed(d time.Duration) figure { return figure{d.Seconds() * 1000, "ms"} }
+func seconds(d time.Duration) figure { return figure{d.Seconds(), "s"} }
 func mebibytes(size float64) figure  { return figure{size, "MiB"} }
 
 // String rounds to three digits, which is more than runs agree on.
@@ -43,6 +46,20 @@ func (t *table) add(row string, f figure) {
 	t.figures[row] = append(t.figures[row], f)
 }
 
+// report adds a figure and shows it at once, since the whole table takes many minutes.
+func (t *table) report(log harness.T, who, row string, f figure) {
+	log.Logf("%s: %s: %s", who, row, f)
+	t.add(row, f)
+}
+
+func (t *table) printComparison() {
+	if besideArgoCD() {
+		t.print("", "refnudge", "Argo CD", "Ratio")
+	} else {
+		t.print("", "refnudge")
+	}
+}
+
 // print writes Markdown. A row of two figures ends with the second divided by the first.
 func (t *table) print(headings ...string) {
 	printHeadings(headings...)
@@ -51,7 +68,9 @@ func (t *table) print(headings ...string) {
 		for _, f := range figures {
 			cells = append(cells, f.String())
 		}
-		if len(figures) == 2 {
+		if len(figures) == 2 && figures[0].value == 0 {
+			cells = append(cells, "")
+		} else if len(figures) == 2 {
 			cells = append(cells, fmt.Sprintf("%.1fx", figures[1].value/figures[0].value))
 		}
 		printRow(cells...)
