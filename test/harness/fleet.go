@@ -18,16 +18,8 @@ func Directories(url, glob string) string {
 // DeployingSet is a set whose Applications are named after their directories, and
 // deploy into the namespace. spec is their source, and any further fields.
 func (n *Namespace) DeployingSet(name, generators, spec string) string {
-	return fmt.Sprintf(`
-apiVersion: %s
-kind: ApplicationSet
-metadata: {name: %s}
-spec:
-  generators: [%s]
-  template:
-    metadata: {name: "{{path.basename}}", labels: {group: "{{path[0]}}"}}
-    spec: {project: default, destination: {server: "https://kubernetes.default.svc", namespace: %s}, %s}
-`, argoVersion, name, generators, n.Name, spec)
+	return setOf(name, generators, `name: "{{path.basename}}", labels: {group: "{{path[0]}}"}`,
+		`project: default, destination: {server: "https://kubernetes.default.svc", namespace: `+n.Name+"}, "+spec)
 }
 
 // Manifest is the directory group/name, with a ConfigMap of that name and version.

@@ -31,6 +31,11 @@ const (
 
 // Set is the YAML of an ApplicationSet with one generator, given in flow style.
 func Set(name, generator string) string {
+	return setOf(name, generator, `name: "`+name+`-{{path.basename}}"`, destination+", "+Source(RepoURL("manifests"), "HEAD", "{{path}}"))
+}
+
+// setOf takes the fields of the template's metadata and spec, in flow style.
+func setOf(name, generators, metadata, spec string) string {
 	return fmt.Sprintf(`
 apiVersion: %s
 kind: ApplicationSet
@@ -38,9 +43,9 @@ metadata: {name: %s}
 spec:
   generators: [%s]
   template:
-    metadata: {name: "%[2]s-{{path.basename}}"}
-    spec: {%[4]s, source: {repoURL: "https://github.com/acme/manifests", targetRevision: HEAD, path: "{{path}}"}}
-`, argoVersion, name, generator, destination)
+    metadata: {%s}
+    spec: {%s}
+`, argoVersion, name, generators, metadata, spec)
 }
 
 // GitGenerator follows one revision of a repository.
