@@ -21,7 +21,7 @@ groups:
         for: 5m
         labels: {severity: critical}
         annotations:
-          summary: refnudge cannot write refreshes to {{ $labels.kind }}s. A restart now would lose them.
+          summary: refnudge cannot write refreshes to {{ $labels.kind }}s. Its log says why.
 
       - alert: RefnudgeQueueStuck
         expr: max(min_over_time(refnudge_queue_depth[2m])) > 0
@@ -29,6 +29,19 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Refreshes have been waiting for 15 minutes. Is Argo CD's application controller running?
+
+      - alert: RefnudgeJournalBroken
+        expr: min(refnudge_journal_healthy) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: refnudge cannot write its journal, so a crash would lose pushes. Its log says why.
+
+      - alert: RefnudgeGaveUp
+        expr: sum by (kind) (increase(refnudge_refresh_outcomes_total{outcome="gave_up"}[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Argo CD did not bring some {{ $labels.kind }}s to a pushed commit. refnudge's log names them.
 
       # Strangers get 401 too, so this fires only when a sender's every delivery does.
       # increase() misses the delivery that starts a series, hence the last line.

@@ -5,12 +5,17 @@ import (
 
 	"go.uber.org/zap"
 
+	"github.com/refnudge/refnudge/internal/argocd"
 	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/metrics"
 )
 
 // Count returns the listener that keeps the metrics, and logs what is given up.
 func Count(instruments *metrics.Metrics, log *zap.Logger) func(delivery.Transition) {
+	for _, kind := range argocd.Kinds() {
+		// An alert on its increase would miss the first one of a series that starts then.
+		instruments.Outcomes.WithLabelValues(string(kind), string(delivery.GaveUp))
+	}
 	return func(t delivery.Transition) {
 		kind := string(t.Key().Kind)
 		switch {

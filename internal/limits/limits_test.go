@@ -15,7 +15,8 @@ func TestTheDocsGiveEachLimit(t *testing.T) {
 	seconds := func(d time.Duration) string { return fmt.Sprint(d.Seconds(), " s") }
 	want := []string{
 		mebibytes(MaxBody), fmt.Sprint(MaxHeaders>>10, " KiB"), mebibytes(largeBodyCeiling), mebibytes(mediumBodyCeiling), mebibytes(smallBodyCeiling),
-		seconds(HeaderTimeout), seconds(RequestTimeout), seconds(ReplyTimeout), seconds(IdleTimeout), seconds(StoreWait),
+		seconds(HeaderTimeout), seconds(RequestTimeout), seconds(ReplyTimeout), seconds(IdleTimeout), seconds(WriteWait), seconds(StoreWait),
+		fmt.Sprint(MaxJournal>>10, " KiB"), fmt.Sprint(MaxJournalFiles>>10, " KiB"), fmt.Sprint(WrittenAtOnce),
 		seconds(RequestDrainTimeout), seconds(DrainTimeout),
 		fmt.Sprint(ShownDecisions), fmt.Sprint(RecentDeliveries), fmt.Sprint(RecentRejections), fmt.Sprint(RejectionLogBurst), fmt.Sprint(MaxText, " bytes"),
 	}
