@@ -35,6 +35,7 @@ const (
 type feed struct {
 	changed, others gate
 	flying, window  int
+	yielding        bool
 	// round has how long each request took, until there are enough to judge by.
 	round []time.Duration
 	// unqueued is the time that a request takes with no queue, and usual the last round's.
@@ -58,10 +59,15 @@ func (f *feed) join(j *job, changed bool) bool {
 	return false
 }
 
-// admit returns the jobs that get their turn now.
-func (f *feed) admit() (admitted []*job) {
+// admit returns the jobs that get their turn now. While some delivery's changed
+// Applications are on their way it slows to a trickle, which no stream of pushes can stop.
+func (f *feed) admit(yield bool) (admitted []*job) {
+	room := f.window
+	if f.yielding = yield; yield {
+		room /= 4
+	}
 	for _, queue := range []*gate{&f.changed, &f.others} {
-		for f.flying < f.window {
+		for f.flying < room {
 			j := queue.takeFirst()
 			if j == nil {
 				break
@@ -95,6 +101,9 @@ func (f *feed) giveRoom(j *job) {
 
 // record takes the time from a request to its removal.
 func (f *feed) record(took time.Duration) {
+	if f.yielding {
+		return
+	}
 	if f.round = append(f.round, took); len(f.round) < f.window {
 		return
 	}

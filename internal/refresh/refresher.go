@@ -98,7 +98,7 @@ func (r *Refresher) update(change func(now time.Time)) {
 	now := time.Now()
 	change(now)
 	for {
-		r.touch(r.feed.admit()...)
+		r.touch(r.feed.admit(len(r.holding) > 0)...)
 		stale := r.stale
 		if r.stale = nil; len(stale) == 0 {
 			return
