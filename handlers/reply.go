@@ -28,7 +28,8 @@ type reply struct {
 	status int
 }
 
-func newReply(d *delivery.Delivery, receipt dispatch.Receipt) *reply {
+func newReply(receipt dispatch.Receipt) *reply {
+	d := receipt.Delivery
 	r := &reply{Summary: history.Summarise(d), Decisions: history.Word(d.Decisions, receipt.Steps), status: http.StatusOK}
 	objects := plural(r.Matched, "object")
 	unwritten := r.Matched > len(receipt.Steps) || slices.Contains(receipt.Steps, delivery.Pending) || slices.Contains(receipt.Steps, delivery.Waiting)

@@ -51,10 +51,13 @@ func (h *Webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		h.reject(w, r, received, refused)
 		return
 	}
-	d := delivery.New(e, received)
-	receipt := h.Dispatcher.Dispatch(r.Context(), d)
-	answer := newReply(d, receipt)
-	h.History.Replied(d, answer.Outcome, receipt.Steps)
+	receipt, err := h.Dispatcher.Dispatch(delivery.New(e, received))
+	if err != nil {
+		h.reject(w, r, received, &scm.Refusal{Sender: e.Sender, Code: overloaded, Message: err.Error() + ": deliver again shortly"})
+		return
+	}
+	answer := newReply(receipt)
+	h.History.Replied(receipt.Delivery, answer.Outcome, receipt.Steps)
 	h.accept(w, r, received, answer, e.Verified)
 }
 

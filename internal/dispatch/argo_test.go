@@ -85,9 +85,9 @@ func startArgo(c *cluster, f fleet) *argo {
 				wake(a.setQueue)
 			}
 		})
-		c.watch(c.ctx, argocd.Application, func(_, after stored) {
+		c.watch(c.ctx, argocd.Application, func(before, after stored) {
 			// With progressive syncs, a change of status counts too.
-			if after.owner != "" {
+			if after.owner != "" && (before.edits != after.edits || before.sync != after.sync || !maps.Equal(before.annotations, after.annotations)) {
 				wake(a.setQueue)
 			}
 			if after.has(argocd.RefreshAnnotation) && slices.Contains(a.keys, after.key) && !a.slips() {

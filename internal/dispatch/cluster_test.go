@@ -77,6 +77,8 @@ type cluster struct {
 
 type faults struct {
 	down, noJournal bool
+	// watchLag is added to that of the watches that start from now on.
+	watchLag time.Duration
 	// mutatingPolicy is the chart's.
 	mutatingPolicy bool
 	// lostReplies is the share of requests that are carried out, and then fail.
@@ -150,11 +152,12 @@ func (c *cluster) unannotate(key argocd.Key, annotation string) {
 // The caller holds the lock.
 func (c *cluster) watch(ctx context.Context, kind argocd.Kind, handle func(before, after stored)) {
 	var pending []func()
+	lag := c.watchLag
 	arrived := make(chan struct{}, 1)
 	c.watchers = append(c.watchers, func(before, after stored) {
 		if at := time.Now(); after.key.Kind == kind && ctx.Err() == nil {
 			pending = append(pending, func() {
-				time.Sleep(time.Until(at.Add(c.upTo(40 * time.Millisecond))))
+				time.Sleep(time.Until(at.Add(lag + c.upTo(40*time.Millisecond))))
 				handle(before, after)
 			})
 			wake(arrived)

@@ -22,23 +22,49 @@ type Dispatcher struct {
 	Journal   *journal.Journal
 	// Begun is told of each delivery before any of its transitions.
 	Begun func(*delivery.Delivery)
+
+	lines lines
 }
 
 // Receipt is how far a delivery has come by the time of its reply.
 type Receipt struct {
+	// Delivery is the one that was given, or a copy of it that was waiting already.
+	*delivery.Delivery
 	// Steps are those of the first targets.
 	Steps []delivery.Step
 	// Unsafe says why killing this replica could still lose some of it.
 	Unsafe error
 }
 
-// Dispatch matches a delivery and starts its work, which goes on after ctx ends.
-func (x *Dispatcher) Dispatch(ctx context.Context, d *delivery.Delivery) Receipt {
-	work := x.start(d)
-	if work == nil {
-		return Receipt{Steps: slices.Repeat([]delivery.Step{delivery.WouldRefresh}, min(len(d.Targets), limits.ShownDecisions))}
+// Dispatch matches a delivery and starts its work, which goes on after it returns.
+func (x *Dispatcher) Dispatch(d *delivery.Delivery) (Receipt, error) {
+	if d.Event.Ignored != "" {
+		x.Begun(d)
+		return Receipt{Delivery: d}, nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, limits.StoreWait)
+	place, err := x.lines.join(d)
+	if err != nil {
+		return Receipt{}, err
+	}
+	if place.delivery == d {
+		<-place.turn
+		work := x.start(d)
+		x.lines.leave(d)
+		place.receipt = Receipt{Delivery: d}
+		if work == nil {
+			place.receipt.Steps = slices.Repeat([]delivery.Step{delivery.WouldRefresh}, min(len(d.Targets), limits.ShownDecisions))
+		} else {
+			place.receipt.Steps, place.receipt.Unsafe = x.secure(d, work)
+		}
+		close(place.done)
+	}
+	<-place.done
+	return place.receipt, nil
+}
+
+// secure waits for the first writes, and has the journal take what they leave.
+func (x *Dispatcher) secure(d *delivery.Delivery, work *refresh.Work) ([]delivery.Step, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), limits.StoreWait)
 	defer cancel()
 
 	select {
@@ -46,7 +72,7 @@ func (x *Dispatcher) Dispatch(ctx context.Context, d *delivery.Delivery) Receipt
 	case <-time.After(limits.WriteWait):
 	}
 	if steps, safe := work.Progress(); safe {
-		return Receipt{Steps: steps}
+		return steps, nil
 	}
 	unsaved := x.Journal.Save(ctx)
 	if unsaved != nil {
@@ -63,7 +89,7 @@ func (x *Dispatcher) Dispatch(ctx context.Context, d *delivery.Delivery) Receipt
 	if safe {
 		unsaved = nil
 	}
-	return Receipt{steps, unsaved}
+	return steps, unsaved
 }
 
 // Resume finishes what another replica accepted, by matching it again.

@@ -73,5 +73,9 @@ func (r *replica) reported(key argocd.Key) delivery.Transition {
 }
 
 func (r *replica) deliver(e event.Event) dispatch.Receipt {
-	return r.Dispatch(context.Background(), delivery.New(e, time.Now()))
+	receipt, err := r.Dispatch(delivery.New(e, time.Now()))
+	if err != nil {
+		receipt.Unsafe = err
+	}
+	return receipt
 }

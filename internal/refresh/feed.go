@@ -35,7 +35,9 @@ const (
 type feed struct {
 	changed, others gate
 	flying, window  int
-	yielding        bool
+	// found is set once the window has been wider than the controller.
+	found    bool
+	yielding bool
 	// round has how long each request took, until there are enough to judge by.
 	round []time.Duration
 	// unqueued is the time that a request takes with no queue, and usual the last round's.
@@ -78,7 +80,7 @@ func (f *feed) admit(yield bool) (admitted []*job) {
 	}
 	if f.flying == 0 {
 		// The next push may be to Applications of quite another weight.
-		f.window, f.round = fewestInFlight, nil
+		f.window, f.round, f.found = fewestInFlight, nil, false
 	}
 	return admitted
 }
@@ -115,11 +117,13 @@ func (f *feed) record(took time.Duration) {
 		f.unqueued = f.usual
 	}
 
-	if working := float64(f.unqueued) / float64(f.usual); working > noQueue {
-		f.window = min(2*f.window, mostInFlight)
+	working := float64(f.unqueued) / float64(f.usual)
+	if f.found = (f.found && f.window > fewestInFlight) || working < noQueue; f.found {
+		f.window = max(int(float64(f.window)*working*headroom), fewestInFlight)
 	} else {
-		f.window = min(max(int(float64(f.window)*working*headroom), fewestInFlight), mostInFlight)
+		f.window *= 2
 	}
+	f.window = min(f.window, mostInFlight)
 }
 
 // patience is how long a request may stand.

@@ -20,10 +20,11 @@ type hold struct {
 
 func (h *hold) holds() bool { return h != nil && len(h.unsynced) > 0 }
 
-func (r *Refresher) holdFor(work *Work, changed map[argocd.Key]bool) *hold {
-	r.holding[work] = struct{}{}
-	r.after(longestHold, func(time.Time) { r.endHold(work) })
-	return &hold{unsynced: maps.Clone(changed)}
+func (r *Refresher) holdFor(changed map[argocd.Key]bool) *hold {
+	h := &hold{unsynced: maps.Clone(changed)}
+	r.holding[h] = struct{}{}
+	r.after(longestHold, func(time.Time) { r.endHold(h) })
+	return h
 }
 
 // noteSynced takes an object that has no job.
@@ -31,15 +32,15 @@ func (r *Refresher) noteSynced(state argocd.State) {
 	if controller.WillSync(state) {
 		return
 	}
-	for work := range r.holding {
-		if delete(work.hold.unsynced, state.Key); !work.hold.holds() {
-			r.endHold(work)
+	for h := range r.holding {
+		if delete(h.unsynced, state.Key); !h.holds() {
+			r.endHold(h)
 		}
 	}
 }
 
-func (r *Refresher) endHold(work *Work) {
-	delete(r.holding, work)
-	work.hold.unsynced = nil
-	r.open(&work.hold.gate)
+func (r *Refresher) endHold(h *hold) {
+	delete(r.holding, h)
+	h.unsynced = nil
+	r.open(&h.gate)
 }

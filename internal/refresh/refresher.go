@@ -47,8 +47,8 @@ type Refresher struct {
 	feed     feed
 	lineages lineages
 	rollouts map[argocd.Key]*rollout
-	// holding are the deliveries whose other Applications wait for the changed ones.
-	holding map[*Work]struct{}
+	// holding are the holds that have not ended.
+	holding map[*hold]struct{}
 	// draining is set once nothing may wait any longer.
 	draining bool
 }
@@ -63,7 +63,7 @@ func New(options Options) *Refresher {
 		feed:     newFeed(),
 		lineages: newLineages(),
 		rollouts: map[argocd.Key]*rollout{},
-		holding:  map[*Work]struct{}{},
+		holding:  map[*hold]struct{}{},
 	}
 }
 

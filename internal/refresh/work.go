@@ -27,7 +27,6 @@ type Work struct {
 	hurried bool
 	// steps are those of the first targets, as a reply shows them.
 	steps []delivery.Step
-	hold  *hold
 }
 
 // Start begins the work for a delivery, and calls release once it no longer needs
@@ -74,8 +73,9 @@ func (r *Refresher) addApplications(work *Work, first int) {
 		return
 	}
 	urgent := chooseUrgent(targets)
+	var held *hold
 	if len(urgent) > 0 && len(urgent) < len(targets) {
-		work.hold = r.holdFor(work, urgent)
+		held = r.holdFor(urgent)
 	}
 	goals, lastUrgentStep := r.goalsOf(work), r.lastSteps(urgent)
 
@@ -85,7 +85,7 @@ func (r *Refresher) addApplications(work *Work, first int) {
 		r.joinRollout(j, state)
 		w := &want{
 			work: work, target: first + i, request: controller.Request{Hydrate: target.Hydrate},
-			urgent: urgent[target.Key], changed: target.Changed, hold: work.hold,
+			urgent: urgent[target.Key], changed: target.Changed, hold: held,
 		}
 		if owner, _ := state.OwnerKey(); j.step > 0 && j.step < lastUrgentStep[owner] {
 			// An urgent one waits for this one, which therefore cannot wait for it.

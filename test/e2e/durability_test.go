@@ -3,10 +3,10 @@
 package e2e
 
 import (
-	"strings"
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"sync"
 	"testing"
 
