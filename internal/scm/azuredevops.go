@@ -15,31 +15,46 @@ func azureDevOps() *Sender {
 		id:     payloadID,
 		proofs: []proof{basicAuth{"webhook.azuredevops.username", "webhook.azuredevops.password"}},
 		// Its X-Vss-* headers are undocumented, and missing on some servers.
-		eventOf: func(d *Delivery) string { return d.peek("eventType").Str },
+		eventOf: func(d *Delivery) string { return d.text("eventType") },
 		decode:  decodeAzureDevOps,
 	}
 }
 
-// azurePayload is ours because the library refuses a pull request with a null
-// or zoneless date, and lacks sshUrl and the git.repo events.
 type azurePayload struct {
 	Resource struct {
-		Repository struct {
-			azuredevops.Repository
-			SSHURL string
-		}
-		PullRequestID         int64
-		LastMergeSourceCommit struct{ CommitID string }
-		OldName               string
+		Repository            azureRepository `json:"repository"`
+		PullRequestID         int64           `json:"pullRequestId"`
+		LastMergeSourceCommit azureCommit     `json:"lastMergeSourceCommit"`
+		OldName               string          `json:"oldName"`
 		// TargetRepository is a new fork.
-		TargetRepository azuredevops.Repository
+		TargetRepository azureRepository `json:"targetRepository"`
 		// A deleted repository has no URL any more.
-		Project        azuredevops.Project
-		RepositoryName string
-	}
+		Project        azureProject `json:"project"`
+		RepositoryName string       `json:"repositoryName"`
+	} `json:"resource"`
 	ResourceContainers struct {
-		Collection struct{ BaseURL string }
-	}
+		Collection struct {
+			BaseURL string `json:"baseUrl"`
+		} `json:"collection"`
+	} `json:"resourceContainers"`
+}
+
+type azureRepository struct {
+	Name          string       `json:"name"`
+	Project       azureProject `json:"project"`
+	DefaultBranch string       `json:"defaultBranch"`
+	RemoteURL     string       `json:"remoteUrl"`
+	SSHURL        string       `json:"sshUrl"`
+}
+
+type azureProject struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	URL  string `json:"url"`
+}
+
+type azureCommit struct {
+	CommitID string `json:"commitId"`
 }
 
 func decodeAzureDevOps(d *Delivery, name string) (draft, error) {
@@ -51,7 +66,7 @@ func decodeAzureDevOps(d *Delivery, name string) (draft, error) {
 		return decodeAs(d, func(p *azurePayload) draft {
 			r := &p.Resource
 			return pullRequest(r.PullRequestID, strings.TrimPrefix(name, "git.pullrequest."), r.LastMergeSourceCommit.CommitID).
-				aboutAzure(&r.Repository.Repository, r.Repository.SSHURL).unlessAbridged()
+				aboutAzure(&r.Repository).unlessAbridged()
 		})
 	case "git.repo.created", "git.repo.deleted", "git.repo.renamed", "git.repo.forked", "git.repo.statuschanged":
 		return decodeAs(d, azureRepositoryChange)
@@ -60,9 +75,9 @@ func decodeAzureDevOps(d *Delivery, name string) (draft, error) {
 	}
 }
 
-func (e draft) aboutAzure(r *azuredevops.Repository, sshURL string) draft {
+func (e draft) aboutAzure(r *azureRepository) draft {
 	e.DefaultBranch = event.ParseRef(r.DefaultBranch).Name
-	e.nameByURL(r.RemoteURL, sshURL)
+	e.nameByURL(r.RemoteURL, r.SSHURL)
 	if len(e.Repos) > 0 && r.Name != "" {
 		e.nameByAzureProject(r.Project, r.Name)
 	}
@@ -70,7 +85,7 @@ func (e draft) aboutAzure(r *azuredevops.Repository, sshURL string) draft {
 }
 
 // nameByAzureProject serves generators, which give the project by its name or its id.
-func (e *draft) nameByAzureProject(project azuredevops.Project, name string) {
+func (e *draft) nameByAzureProject(project azureProject, name string) {
 	parent := path.Dir(e.Repos[0].Path)
 	collection := path.Dir(parent)
 	if strings.EqualFold(project.Name, name) {
@@ -97,7 +112,21 @@ func (e draft) unlessAbridged() draft {
 	return e
 }
 
-func azurePush(p *azuredevops.GitPushEvent) draft {
+type azurePushPayload struct {
+	Resource struct {
+		RefUpdates refList[azureRefUpdate] `json:"refUpdates"`
+		Commits    []azureCommit           `json:"commits"`
+		Repository azureRepository         `json:"repository"`
+	} `json:"resource"`
+}
+
+type azureRefUpdate struct {
+	Name        string `json:"name"`
+	OldObjectID string `json:"oldObjectId"`
+	NewObjectID string `json:"newObjectId"`
+}
+
+func azurePush(p *azurePushPayload) draft {
 	e := draft{Kind: event.Push}
 	var commits []string
 	// One list serves all refs, and does not say which commit is whose.
@@ -110,12 +139,12 @@ func azurePush(p *azuredevops.GitPushEvent) draft {
 		moved := move{before: update.OldObjectID, after: update.NewObjectID, commits: commits}
 		e.Refs = append(e.Refs, moved.of(event.ParseRef(update.Name)))
 	}
-	return e.aboutAzure(&p.Resource.Repository, "").unlessAbridged()
+	return e.aboutAzure(&p.Resource.Repository).unlessAbridged()
 }
 
 func azureRepositoryChange(p *azurePayload) draft {
 	r := &p.Resource
-	e := draft{Kind: event.Repository, Change: event.Existence}.aboutAzure(&r.Repository.Repository, r.Repository.SSHURL)
+	e := draft{Kind: event.Repository, Change: event.Existence}.aboutAzure(&r.Repository)
 	e.nameByURL(r.TargetRepository.RemoteURL)
 	if r.OldName != "" && len(e.Repos) > 0 {
 		e.nameByPath(e.host(), path.Join(path.Dir(e.Repos[0].Path), r.OldName))

@@ -28,13 +28,52 @@ func bitbucketCloud() *Sender {
 	}
 }
 
+// bitbucketCloudPayload serves every event but a push.
+type bitbucketCloudPayload struct {
+	Repository  bitbucketCloudRepository `json:"repository"`
+	Fork        bitbucketCloudRepository `json:"fork"`
+	PullRequest struct {
+		ID     int64 `json:"id"`
+		Source struct {
+			Commit bitbucketCloudCommit `json:"commit"`
+		} `json:"source"`
+		Destination struct {
+			Repository bitbucketCloudRepository `json:"repository"`
+		} `json:"destination"`
+	} `json:"pullrequest"`
+	Changes struct {
+		FullName struct {
+			Old string `json:"old"`
+			New string `json:"new"`
+		} `json:"full_name"`
+	} `json:"changes"`
+	PreviousOwner struct {
+		Username string `json:"username"`
+	} `json:"previous_owner"`
+}
+
+type bitbucketCloudRepository struct {
+	FullName string `json:"full_name"`
+	Links    struct {
+		HTML bitbucketLink `json:"html"`
+	} `json:"links"`
+}
+
+type bitbucketLink struct {
+	Href string `json:"href"`
+}
+
+type bitbucketCloudCommit struct {
+	Hash string `json:"hash"`
+}
+
 func decodeBitbucketCloud(d *Delivery, name string) (draft, error) {
 	switch bitbucket.Event(name) {
 	case bitbucket.RepoPushEvent:
 		return decodeAs(d, bitbucketCloudPush)
 	case bitbucket.PullRequestCreatedEvent, bitbucket.PullRequestUpdatedEvent,
 		bitbucket.PullRequestMergedEvent, bitbucket.PullRequestDeclinedEvent:
-		return decodeAs(d, func(p *bitbucket.PullRequestCreatedPayload) draft {
+		return decodeAs(d, func(p *bitbucketCloudPayload) draft {
 			request := &p.PullRequest
 			return pullRequest(request.ID, strings.TrimPrefix(name, "pullrequest:"), request.Source.Commit.Hash).
 				aboutBitbucketCloud(&request.Destination.Repository).aboutBitbucketCloud(&p.Repository)
@@ -42,7 +81,7 @@ func decodeBitbucketCloud(d *Delivery, name string) (draft, error) {
 	case bitbucket.RepoUpdatedEvent:
 		return decodeAs(d, bitbucketCloudUpdate)
 	case bitbucket.RepoForkEvent:
-		return decodeAs(d, func(p *bitbucket.RepoForkPayload) draft {
+		return decodeAs(d, func(p *bitbucketCloudPayload) draft {
 			return draft{Kind: event.Repository, Change: event.Existence}.aboutBitbucketCloud(&p.Fork)
 		})
 	case "repo:created", "repo:deleted", "repo:transfer", "repo:imported":
@@ -52,13 +91,32 @@ func decodeBitbucketCloud(d *Delivery, name string) (draft, error) {
 	}
 }
 
-func (e draft) aboutBitbucketCloud(r *bitbucket.Repository) draft {
+func (e draft) aboutBitbucketCloud(r *bitbucketCloudRepository) draft {
 	e.nameByPath("bitbucket.org", r.FullName)
 	e.nameByURL(r.Links.HTML.Href)
 	return e
 }
 
-func bitbucketCloudPush(p *bitbucket.RepoPushPayload) draft {
+type bitbucketCloudPushPayload struct {
+	Repository bitbucketCloudRepository `json:"repository"`
+	Push       struct {
+		Changes refList[bitbucketCloudChange] `json:"changes"`
+	} `json:"push"`
+}
+
+type bitbucketCloudChange struct {
+	Old     bitbucketCloudRef      `json:"old"`
+	New     bitbucketCloudRef      `json:"new"`
+	Commits []bitbucketCloudCommit `json:"commits"`
+}
+
+type bitbucketCloudRef struct {
+	Type   string               `json:"type"`
+	Name   string               `json:"name"`
+	Target bitbucketCloudCommit `json:"target"`
+}
+
+func bitbucketCloudPush(p *bitbucketCloudPushPayload) draft {
 	e := draft{Kind: event.Push}
 	for i := range p.Push.Changes {
 		change := &p.Push.Changes[i]
@@ -76,7 +134,7 @@ func bitbucketCloudPush(p *bitbucket.RepoPushPayload) draft {
 	return e.aboutBitbucketCloud(&p.Repository)
 }
 
-func bitbucketCloudUpdate(p *bitbucket.RepoUpdatedPayload) draft {
+func bitbucketCloudUpdate(p *bitbucketCloudPayload) draft {
 	// A new main branch is not among the changes that it lists.
 	e := draft{Kind: event.Repository, Change: event.DefaultBranch}.aboutBitbucketCloud(&p.Repository)
 	if name := p.Changes.FullName; name.Old != name.New {
@@ -86,13 +144,7 @@ func bitbucketCloudUpdate(p *bitbucket.RepoUpdatedPayload) draft {
 	return e
 }
 
-// bitbucketCloudLifecyclePayload is ours because the library lacks these events.
-type bitbucketCloudLifecyclePayload struct {
-	Repository    bitbucket.Repository
-	PreviousOwner struct{ Username string } `json:"previous_owner"`
-}
-
-func bitbucketCloudLifecycle(p *bitbucketCloudLifecyclePayload) draft {
+func bitbucketCloudLifecycle(p *bitbucketCloudPayload) draft {
 	e := draft{Kind: event.Repository, Change: event.Existence}.aboutBitbucketCloud(&p.Repository)
 	if owner := p.PreviousOwner.Username; owner != "" && len(e.Repos) > 0 {
 		e.nameByPath(e.host(), owner+"/"+path.Base(e.Repos[0].Path))

@@ -8,6 +8,7 @@ import (
 	bitbucketserver "github.com/go-playground/webhooks/v6/bitbucket-server"
 
 	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
@@ -18,34 +19,37 @@ func bitbucketDataCenter() *Sender {
 		id:          headerID("X-Request-Id"),
 		proofs:      []proof{signature{credential: credential{"webhook.bitbucketserver.secret", "X-Hub-Signature", "sha256="}}},
 		eventOf: func(d *Delivery) string {
-			return cmp.Or(d.peek("eventKey").Str, d.firstPresent("test", string(bitbucketserver.DiagnosticsPingEvent)))
+			return cmp.Or(d.text("eventKey"), d.firstPresent("test", string(bitbucketserver.DiagnosticsPingEvent)))
 		},
 		decode: decodeBitbucketDataCenter,
 	}
 }
 
-// dataCenterPayload is ours because every type of the library's refuses a date
-// such as 2026-01-02T03:04:05+02:00, and leaves the links untyped.
+// dataCenterPayload serves every event but a push.
 type dataCenterPayload struct {
-	Repository       dataCenterRepository
-	Changes          []bitbucketserver.RepositoryChange
-	ToCommit         struct{ ID string }
-	Commits          []struct{ ID string }
-	RefLimitExceeded bool
-	PullRequest      struct {
-		ID      int64
-		FromRef struct{ LatestCommit string }
-		ToRef   struct{ Repository dataCenterRepository }
-	}
-	Old, New dataCenterRepository
+	Repository  dataCenterRepository `json:"repository"`
+	PullRequest struct {
+		ID      int64 `json:"id"`
+		FromRef struct {
+			LatestCommit string `json:"latestCommit"`
+		} `json:"fromRef"`
+		ToRef struct {
+			Repository dataCenterRepository `json:"repository"`
+		} `json:"toRef"`
+	} `json:"pullRequest"`
+	Old dataCenterRepository `json:"old"`
+	New dataCenterRepository `json:"new"`
 }
 
 type dataCenterRepository struct {
-	Slug    string
-	Project struct{ Key string }
-	Links   struct {
-		Clone, Self []struct{ Href string }
-	}
+	Slug    string `json:"slug"`
+	Project struct {
+		Key string `json:"key"`
+	} `json:"project"`
+	Links struct {
+		Clone []bitbucketLink `json:"clone"`
+		Self  []bitbucketLink `json:"self"`
+	} `json:"links"`
 }
 
 func decodeBitbucketDataCenter(d *Delivery, name string) (draft, error) {
@@ -75,7 +79,7 @@ func decodeBitbucketDataCenter(d *Delivery, name string) (draft, error) {
 
 func (e draft) aboutDataCenter(r *dataCenterRepository) draft {
 	hosts := []string{}
-	for _, link := range slices.Concat(r.Links.Clone, r.Links.Self) {
+	for _, link := range slices.Concat(firstLinks(r.Links.Clone), firstLinks(r.Links.Self)) {
 		e.nameByURL(link.Href)
 		hosts = append(hosts, repo.Host(link.Href))
 	}
@@ -92,7 +96,26 @@ func (e draft) aboutDataCenter(r *dataCenterRepository) draft {
 	return e
 }
 
-func dataCenterPush(p *dataCenterPayload) draft {
+func firstLinks(links []bitbucketLink) []bitbucketLink {
+	return links[:min(len(links), limits.MaxLinks)]
+}
+
+type dataCenterPushPayload struct {
+	Repository       dataCenterRepository      `json:"repository"`
+	Changes          refList[dataCenterChange] `json:"changes"`
+	ToCommit         identified                `json:"toCommit"`
+	Commits          []identified              `json:"commits"`
+	RefLimitExceeded bool                      `json:"refLimitExceeded"`
+}
+
+type dataCenterChange struct {
+	Reference   identified `json:"ref"`
+	ReferenceID string     `json:"refId"`
+	FromHash    string     `json:"fromHash"`
+	ToHash      string     `json:"toHash"`
+}
+
+func dataCenterPush(p *dataCenterPushPayload) draft {
 	e := draft{Kind: event.Push}
 	var moved move
 	// With several changes, the payload does not say which commit is whose.

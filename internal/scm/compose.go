@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goccy/go-json"
+	"github.com/go-json-experiment/json"
 
 	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/secrets"
@@ -81,7 +81,7 @@ func composeAs(eventName string) func(GenericPayload) ([]byte, string, error) {
 		if len(push.Files) > 0 {
 			composed.Commits, composed.Total = []hostPushCommit{{ID: push.Commit, Modified: push.Files}}, 1
 		}
-		payload, err := json.Marshal(composed)
+		payload, err := json.Marshal(composed, syntax())
 		return payload, eventName, err
 	}
 }

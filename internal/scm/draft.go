@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
@@ -32,7 +33,7 @@ func (e *draft) nameByPath(host string, paths ...string) {
 }
 
 func (e *draft) name(id repo.ID) {
-	if !slices.Contains(e.Repos, id) {
+	if len(e.Repos) < limits.MaxRepos && len(id.Host)+len(id.Path) <= limits.MaxName && !slices.Contains(e.Repos, id) {
 		e.Repos = append(e.Repos, id)
 	}
 }

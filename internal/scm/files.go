@@ -30,11 +30,29 @@ func (c *changedFiles) doubtIf(doubt bool) {
 	c.partial = c.partial || doubt
 }
 
-// addCommit takes one commit's lists. Empty ones mean unknown, not unchanged.
-func (c *changedFiles) addCommit(added, modified, removed []string) {
-	count := len(added) + len(modified) + len(removed)
-	c.doubtIf(count == 0 || count >= maxFilesPerCommit)
-	c.paths = append(append(append(c.paths, added...), modified...), removed...)
+// listedCommit is a commit as GitHub, GitLab and Gitea list it.
+type listedCommit struct {
+	ID       string   `json:"id"`
+	Added    []string `json:"added"`
+	Modified []string `json:"modified"`
+	Removed  []string `json:"removed"`
+}
+
+// addCommits takes each commit's lists. Empty ones mean unknown, not unchanged.
+func (c *changedFiles) addCommits(commits []listedCommit) {
+	for _, commit := range commits {
+		count := len(commit.Added) + len(commit.Modified) + len(commit.Removed)
+		c.doubtIf(count == 0 || count >= maxFilesPerCommit)
+		c.paths = append(append(append(c.paths, commit.Added...), commit.Modified...), commit.Removed...)
+	}
+}
+
+func idsOf(commits []listedCommit) []string {
+	ids := make([]string, len(commits))
+	for i := range commits {
+		ids[i] = commits[i].ID
+	}
+	return ids
 }
 
 // pushOf is a push to one ref, with the files that its sender lists.

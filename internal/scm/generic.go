@@ -4,8 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/goccy/go-json"
-	"github.com/tidwall/gjson"
+	"github.com/go-json-experiment/json"
 
 	"github.com/refnudge/refnudge/internal/event"
 )
@@ -30,14 +29,14 @@ func generic() *Sender {
 		id:     headerID("X-Request-Id"),
 		proofs: []proof{token{credential: credential{"webhook.generic.secret", "Authorization", "Bearer "}}},
 		eventOf: func(d *Delivery) string {
-			if d.peek("repository").Type == gjson.String || strings.HasPrefix(d.Header.Get("Authorization"), "Bearer ") {
+			if d.peek("repository").Kind() == '"' || strings.HasPrefix(d.Header.Get("Authorization"), "Bearer ") {
 				return "push"
 			}
 			return ""
 		},
 		decode: decodeGeneric,
 		compose: func(push GenericPayload) ([]byte, string, error) {
-			payload, err := json.Marshal(push)
+			payload, err := json.Marshal(push, syntax())
 			return payload, "", err
 		},
 	}
@@ -51,11 +50,10 @@ func decodeGeneric(d *Delivery, _ string) (draft, error) {
 	if e.check() != nil {
 		return draft{}, errors.New(`it needs the strings "repository" (a URL) and "ref"`)
 	}
-	commit := d.peek("commit")
-	if commit.Type != gjson.String && commit.Type != gjson.Null {
+	if commit := d.peek("commit"); commit != nil && commit.Kind() != '"' && commit.Kind() != 'n' {
 		return draft{}, errors.New(`"commit" must be a string`)
 	}
-	return e, checkCommit(commit.Str)
+	return e, checkCommit(d.text("commit"))
 }
 
 // checkCommit allows zeros, which a CI job gets from its host for a deleted ref.

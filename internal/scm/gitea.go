@@ -21,7 +21,7 @@ func giteaFamily(name, headerPrefix string) *Sender {
 		},
 		eventOf: func(d *Delivery) string {
 			// GitHub's payloads have the same shape, but neither of these fields.
-			if !d.peek("repository.stars_count").Exists() && !d.peek("repository.owner.username").Exists() {
+			if !d.has("repository.stars_count") && !d.has("repository.owner.username") {
 				return ""
 			}
 			return gitHubEventOf(d)
@@ -36,46 +36,48 @@ func decodeGitea(d *Delivery, name string) (draft, error) {
 	case gitea.PushEvent:
 		return decodeAs(d, giteaPush)
 	case gitea.CreateEvent, gitea.DeleteEvent:
-		return decodeAs(d, func(p *gitea.CreatePayload) draft {
+		return decodeAs(d, func(p *giteaRefPayload) draft {
 			// A tag's sha may be the tag object, so only a branch gets a commit.
 			var moved move
 			if gitea.Event(name) == gitea.CreateEvent {
 				moved.after = p.Sha
 			}
-			return draft{Kind: event.Push, Refs: []event.Ref{moved.of(typedRef(p.RefType, p.Ref))}}.aboutGitea(p.Repo)
+			return draft{Kind: event.Push, Refs: []event.Ref{moved.of(typedRef(p.RefType, p.Ref))}}.aboutGitea(&p.Repository)
 		})
 	case gitea.PullRequestEvent:
 		return decodeAs(d, giteaPullRequest)
 	case gitea.RepositoryEvent:
-		return decodeAs(d, func(p *gitea.RepositoryPayload) draft {
-			return draft{Kind: event.Repository, Change: event.Existence}.aboutGitea(p.Repository)
+		return decodeAs(d, func(p *giteaRepositoryPayload) draft {
+			return draft{Kind: event.Repository, Change: event.Existence}.aboutGitea(&p.Repository)
 		})
 	default:
 		return unused(name)
 	}
 }
 
-func (e draft) aboutGitea(r *gitea.Repository) draft {
-	if r == nil {
-		return e
-	}
-	e.DefaultBranch = r.DefaultBranch
-	return e.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+type giteaRefPayload struct {
+	gitHubRefPayload
+	Sha string `json:"sha"`
 }
 
-func giteaPullRequest(p *gitea.PullRequestPayload) draft {
-	var head string
-	if p.PullRequest != nil && p.PullRequest.Head != nil {
-		head = p.PullRequest.Head.Sha
-	}
-	return pullRequest(p.Index, string(p.Action), head,
+type giteaRepositoryPayload struct {
+	Repository gitHubRepository `json:"repository"`
+}
+
+func (e draft) aboutGitea(r *gitHubRepository) draft {
+	e.DefaultBranch = r.DefaultBranch
+	return e.aboutGitHub(r)
+}
+
+func giteaPullRequest(p *gitHubRequestPayload) draft {
+	return pullRequest(p.Number, p.Action, p.PullRequest.Head.Sha,
 		"assigned", "unassigned", "milestoned", "demilestoned", "reviewed", "review_requested", "review_request_removed",
-	).aboutGitea(p.Repository)
+	).aboutGitea(&p.Repository.gitHubRepository)
 }
 
 // giteaPushPayload adds the total, without which a cut list looks complete.
 type giteaPushPayload struct {
-	gitea.PushPayload
+	commitsPayload
 	TotalCommits int `json:"total_commits"`
 }
 
@@ -83,16 +85,7 @@ func giteaPush(p *giteaPushPayload) draft {
 	ref := event.ParseRef(p.Ref)
 	files := filesBetween(ref, p.Before, p.After)
 	files.doubtIf(p.TotalCommits > len(p.Commits) || (p.TotalCommits == 0 && len(p.Commits) >= gogsMaxCommits))
-	moved := move{before: p.Before, after: p.After}
-	if p.HeadCommit != nil {
-		moved.tagged = p.HeadCommit.ID
-	}
-	for _, commit := range p.Commits {
-		files.doubtIf(commit == nil)
-		if commit != nil {
-			moved.commits = append(moved.commits, commit.ID)
-			files.addCommit(commit.Added, commit.Modified, commit.Removed)
-		}
-	}
-	return pushOf(moved.of(ref), files).aboutGitea(p.Repo)
+	files.addCommits(p.Commits)
+	moved := move{before: p.Before, after: p.After, tagged: p.HeadCommit.ID, commits: idsOf(p.Commits)}
+	return pushOf(moved.of(ref), files).aboutGitea(&p.Repository)
 }

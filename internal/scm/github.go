@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/go-playground/webhooks/v6/github"
 
@@ -29,7 +28,7 @@ func gitHub() *Sender {
 
 func gitHubEventOf(d *Delivery) string {
 	name := d.firstPresent("zen", "ping", "package", "package", "registry_package", "registry_package")
-	if name != "" || (!d.peek("repository.html_url").Exists() && !d.peek("repository.owner.login").Exists()) {
+	if name != "" || (!d.has("repository.html_url") && !d.has("repository.owner.login")) {
 		return name
 	}
 	return d.firstPresent("pull_request", "pull_request", "ref_type", "create", "ref", "push", "action", "repository")
@@ -54,34 +53,86 @@ func decodeGitHub(d *Delivery, name string) (draft, error) {
 	}
 }
 
-func gitHubPush(p *github.PushPayload) draft {
+// gitHubRepository is also how Gitea and its kin describe one.
+type gitHubRepository struct {
+	FullName      string `json:"full_name"`
+	HTMLURL       string `json:"html_url"`
+	CloneURL      string `json:"clone_url"`
+	SSHURL        string `json:"ssh_url"`
+	DefaultBranch string `json:"default_branch"`
+}
+
+func (e draft) aboutGitHub(r *gitHubRepository) draft {
+	return e.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+}
+
+// commitsPayload is what the pushes of GitHub and Gitea have in common.
+type commitsPayload struct {
+	Ref        string           `json:"ref"`
+	Before     string           `json:"before"`
+	After      string           `json:"after"`
+	HeadCommit identified       `json:"head_commit"`
+	Commits    []listedCommit   `json:"commits"`
+	Repository gitHubRepository `json:"repository"`
+}
+
+type gitHubPushPayload struct {
+	commitsPayload
+	Forced  bool `json:"forced"`
+	Created bool `json:"created"`
+	Deleted bool `json:"deleted"`
+}
+
+func gitHubPush(p *gitHubPushPayload) draft {
 	ref := event.ParseRef(p.Ref)
 	files := filesBetween(ref, p.Before, p.After)
 	files.doubtIf(p.Forced || p.Created || p.Deleted || len(p.Commits) >= gitHubMaxCommits)
-	moved := move{before: p.Before, after: p.After, tagged: p.HeadCommit.ID}
-	for i := range p.Commits {
-		moved.commits = append(moved.commits, p.Commits[i].ID)
-		files.addCommit(p.Commits[i].Added, p.Commits[i].Modified, p.Commits[i].Removed)
-	}
+	files.addCommits(p.Commits)
+	moved := move{before: p.Before, after: p.After, tagged: p.HeadCommit.ID, commits: idsOf(p.Commits)}
 	slices.Reverse(moved.commits)
-	r := &p.Repository
 	e := pushOf(moved.of(ref), files)
-	e.DefaultBranch = r.DefaultBranch
-	return e.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+	e.DefaultBranch = p.Repository.DefaultBranch
+	return e.aboutGitHub(&p.Repository)
 }
 
-func gitHubRefChange(p *github.CreatePayload) draft {
-	r := &p.Repository
-	e := draft{Kind: event.Push, Refs: []event.Ref{typedRef(p.RefType, p.Ref)}, DefaultBranch: r.DefaultBranch}
-	return e.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+type gitHubRefPayload struct {
+	Ref        string           `json:"ref"`
+	RefType    string           `json:"ref_type"`
+	Repository gitHubRepository `json:"repository"`
 }
 
-func gitHubPullRequest(p *github.PullRequestPayload) draft {
+func gitHubRefChange(p *gitHubRefPayload) draft {
+	e := draft{Kind: event.Push, Refs: []event.Ref{typedRef(p.RefType, p.Ref)}, DefaultBranch: p.Repository.DefaultBranch}
+	return e.aboutGitHub(&p.Repository)
+}
+
+type gitHubAccount struct {
+	Login string `json:"login"`
+}
+
+type gitHubRequestPayload struct {
+	Action      string `json:"action"`
+	Number      int64  `json:"number"`
+	PullRequest struct {
+		Number int64 `json:"number"`
+		Head   struct {
+			Sha string `json:"sha"`
+		} `json:"head"`
+	} `json:"pull_request"`
+	Repository struct {
+		gitHubRepository
+		URL   string        `json:"url"`
+		Name  string        `json:"name"`
+		Owner gitHubAccount `json:"owner"`
+	} `json:"repository"`
+}
+
+func gitHubPullRequest(p *gitHubRequestPayload) draft {
 	r := &p.Repository
 	e := pullRequest(cmp.Or(p.Number, p.PullRequest.Number), p.Action, p.PullRequest.Head.Sha,
 		"assigned", "unassigned", "review_requested", "review_request_removed", "locked", "unlocked",
 		"milestoned", "demilestoned", "auto_merge_enabled", "auto_merge_disabled", "enqueued", "dequeued",
-	).about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+	).aboutGitHub(&r.gitHubRepository)
 	if r.URL != "" {
 		// Generators name the API, and Argo CD needs no other URL, so imitators may send none.
 		e.nameByPath(repo.HostOfAPI(r.URL), cmp.Or(r.FullName, r.Owner.Login+"/"+r.Name))
@@ -89,27 +140,27 @@ func gitHubPullRequest(p *github.PullRequestPayload) draft {
 	return e
 }
 
-// gitHubRepositoryPayload is ours because the library loses a transfer's old owner.
 type gitHubRepositoryPayload struct {
-	Action  string
+	Action  string `json:"action"`
 	Changes struct {
 		DefaultBranch *struct{} `json:"default_branch"`
-		Repository    struct{ Name struct{ From string } }
-		Owner         struct {
-			From struct{ User, Organization struct{ Login string } }
-		}
-	}
-	Repository struct {
-		FullName string `json:"full_name"`
-		HTMLURL  string `json:"html_url"`
-		CloneURL string `json:"clone_url"`
-		SSHURL   string `json:"ssh_url"`
-	}
+		Repository    struct {
+			Name struct {
+				From string `json:"from"`
+			} `json:"name"`
+		} `json:"repository"`
+		Owner struct {
+			From struct {
+				User         gitHubAccount `json:"user"`
+				Organization gitHubAccount `json:"organization"`
+			} `json:"from"`
+		} `json:"owner"`
+	} `json:"changes"`
+	Repository gitHubRepository `json:"repository"`
 }
 
 func gitHubRepositoryChange(p *gitHubRepositoryPayload) draft {
-	r := &p.Repository
-	e := draft{Kind: event.Repository}.about(r.FullName, r.HTMLURL, r.CloneURL, r.SSHURL)
+	e := draft{Kind: event.Repository}.aboutGitHub(&p.Repository)
 	switch {
 	case p.Action == "created", p.Action == "deleted", p.Action == "renamed", p.Action == "transferred":
 		e.Change = event.Existence
@@ -121,36 +172,6 @@ func gitHubRepositoryChange(p *gitHubRepositoryPayload) draft {
 		from := p.Changes.Owner.From
 		e.nameByPath(e.host(), path.Join(
 			cmp.Or(from.Organization.Login, from.User.Login, owner), cmp.Or(p.Changes.Repository.Name.From, name)))
-	}
-	return e
-}
-
-// gitHubPackagePayload is ours because the library has no package events.
-type gitHubPackagePayload struct {
-	Package         *gitHubPackage
-	RegistryPackage *gitHubPackage `json:"registry_package"`
-}
-
-type gitHubPackage struct {
-	Name    string
-	Type    string `json:"package_type"`
-	Owner   struct{ Login string }
-	Version struct {
-		// URL is a reference such as ghcr.io/acme/web:1.0, and names an Enterprise registry.
-		URL       string                              `json:"package_url"`
-		Container struct{ Tag struct{ Name string } } `json:"container_metadata"`
-	} `json:"package_version"`
-}
-
-func gitHubPackagePush(p *gitHubPackagePayload) draft {
-	e := draft{Kind: event.Artifact}
-	pushed := cmp.Or(p.Package, p.RegistryPackage)
-	switch {
-	case pushed == nil:
-	case !strings.EqualFold(pushed.Type, "container"):
-		e.Ignored = "the package is not in the container registry"
-	default:
-		e.addImage(cmp.Or(pushed.Version.URL, "ghcr.io"), pushed.Owner.Login+"/"+pushed.Name, pushed.Version.Container.Tag.Name)
 	}
 	return e
 }

@@ -34,7 +34,7 @@ func gitLab() *Sender {
 
 func decodeGitLab(d *Delivery, name string) (draft, error) {
 	if gitlab.Event(name) == gitlab.SystemHookEvents || name == "Project Hook" {
-		name = cmp.Or(d.peek("object_kind").Str, d.peek("event_name").Str)
+		name = cmp.Or(d.text("object_kind"), d.text("event_name"))
 	}
 	switch gitlab.Event(name) {
 	case gitlab.PushEvents, gitlab.TagEvents, "push", "tag_push":
@@ -53,7 +53,16 @@ func decodeGitLab(d *Delivery, name string) (draft, error) {
 	}
 }
 
-func (e draft) aboutGitLab(project *gitlab.Project, id int64) draft {
+type gitLabProject struct {
+	ID                int64  `json:"id"`
+	PathWithNamespace string `json:"path_with_namespace"`
+	WebURL            string `json:"web_url"`
+	GitHTTPURL        string `json:"git_http_url"`
+	GitSSHURL         string `json:"git_ssh_url"`
+	DefaultBranch     string `json:"default_branch"`
+}
+
+func (e draft) aboutGitLab(project *gitLabProject, id int64) draft {
 	e.DefaultBranch = project.DefaultBranch
 	e = e.about(project.PathWithNamespace, project.WebURL, project.GitHTTPURL, project.GitSSHURL)
 	e.nameByProjectID(cmp.Or(project.ID, id))
@@ -67,30 +76,51 @@ func (e *draft) nameByProjectID(id int64) {
 	}
 }
 
-func gitLabPush(p *gitlab.PushEventPayload) draft {
+type gitLabChange struct {
+	Ref    string `json:"ref"`
+	Before string `json:"before"`
+	After  string `json:"after"`
+}
+
+type gitLabPushPayload struct {
+	gitLabChange
+	CheckoutSHA       string         `json:"checkout_sha"`
+	Commits           []listedCommit `json:"commits"`
+	TotalCommitsCount int64          `json:"total_commits_count"`
+	ProjectID         int64          `json:"project_id"`
+	Project           gitLabProject  `json:"project"`
+}
+
+func gitLabPush(p *gitLabPushPayload) draft {
 	ref := event.ParseRef(p.Ref)
 	files := filesBetween(ref, p.Before, p.After)
 	files.doubtIf(p.TotalCommitsCount != int64(len(p.Commits)))
-	moved := move{before: p.Before, after: p.After, tagged: p.CheckoutSHA}
-	for i := range p.Commits {
-		moved.commits = append(moved.commits, p.Commits[i].ID)
-		files.addCommit(p.Commits[i].Added, p.Commits[i].Modified, p.Commits[i].Removed)
-	}
+	files.addCommits(p.Commits)
+	moved := move{before: p.Before, after: p.After, tagged: p.CheckoutSHA, commits: idsOf(p.Commits)}
 	slices.Reverse(moved.commits)
 	return pushOf(moved.of(ref), files).aboutGitLab(&p.Project, p.ProjectID)
 }
 
-func gitLabMergeRequest(p *gitlab.MergeRequestEventPayload) draft {
+type gitLabRequestPayload struct {
+	ObjectAttributes struct {
+		IID             int64      `json:"iid"`
+		Action          string     `json:"action"`
+		LastCommit      identified `json:"last_commit"`
+		TargetProjectID int64      `json:"target_project_id"`
+	} `json:"object_attributes"`
+	Project gitLabProject `json:"project"`
+}
+
+func gitLabMergeRequest(p *gitLabRequestPayload) draft {
 	request := &p.ObjectAttributes
 	return pullRequest(request.IID, request.Action, request.LastCommit.ID, "approved", "unapproved", "approval", "unapproval").
 		aboutGitLab(&p.Project, request.TargetProjectID)
 }
 
-// gitLabUpdatePayload is ours because the library has no repository_update.
 type gitLabUpdatePayload struct {
-	ProjectID int64 `json:"project_id"`
-	Project   gitlab.Project
-	Changes   []struct{ Ref, Before, After string }
+	ProjectID int64                 `json:"project_id"`
+	Project   gitLabProject         `json:"project"`
+	Changes   refList[gitLabChange] `json:"changes"`
 }
 
 func gitLabRepositoryUpdate(p *gitLabUpdatePayload) draft {
@@ -101,10 +131,15 @@ func gitLabRepositoryUpdate(p *gitLabUpdatePayload) draft {
 	return e.aboutGitLab(&p.Project, p.ProjectID)
 }
 
-// decodeGitLabProject reads payloads that have paths but no URLs. The type for a
-// rename has every field of the others.
+// gitLabProjectPayload has paths but no URLs.
+type gitLabProjectPayload struct {
+	ProjectID            int64  `json:"project_id"`
+	PathWithNamespace    string `json:"path_with_namespace"`
+	OldPathWithNamespace string `json:"old_path_with_namespace"`
+}
+
 func decodeGitLabProject(d *Delivery, change event.Change) (draft, error) {
-	return decodeAs(d, func(p *gitlab.ProjectRenamedEventPayload) draft {
+	return decodeAs(d, func(p *gitLabProjectPayload) draft {
 		e := draft{Kind: event.Repository, Change: change}
 		instance := d.Header.Get("X-Gitlab-Instance")
 		for _, path := range []string{p.PathWithNamespace, p.OldPathWithNamespace} {

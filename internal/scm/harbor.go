@@ -14,8 +14,8 @@ func harbor() *Sender {
 		id:     payloadID,
 		proofs: []proof{token{credential: credential{key: "webhook.harbor.secret", header: "Authorization"}}},
 		eventOf: func(d *Delivery) string {
-			name := d.peek("type").Str
-			if strings.HasPrefix(name, "harbor.") || d.peek("event_data").Exists() {
+			name := d.text("type")
+			if strings.HasPrefix(name, "harbor.") || d.has("event_data") {
 				return name
 			}
 			return ""
@@ -27,17 +27,19 @@ func harbor() *Sender {
 // harborPayload has its data under one key or, as a CloudEvent, the other.
 type harborPayload struct {
 	EventData *harborData `json:"event_data"`
-	Data      *harborData
+	Data      *harborData `json:"data"`
 }
 
 type harborData struct {
 	Repository struct {
 		FullName string `json:"repo_full_name"`
-	}
-	Resources []struct {
-		Tag string
-		URL string `json:"resource_url"`
-	}
+	} `json:"repository"`
+	Resources refList[harborResource] `json:"resources"`
+}
+
+type harborResource struct {
+	Tag string `json:"tag"`
+	URL string `json:"resource_url"`
 }
 
 func decodeHarbor(d *Delivery, name string) (draft, error) {

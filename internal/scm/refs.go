@@ -17,6 +17,11 @@ func typedRef(refType, name string) event.Ref {
 	}
 }
 
+// identified is an object, such as a commit, of which only the id is read.
+type identified struct {
+	ID string `json:"id"`
+}
+
 // move is how a ref moved, in the payload's own text.
 type move struct {
 	before, after string

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/refnudge/refnudge/internal/secrets"
 )
@@ -50,15 +49,4 @@ func (s *Sender) Sign(d *Delivery, set secrets.Set) bool {
 		d.Header.Set(s.markerHeader, "unknown")
 	}
 	return signed
-}
-
-// firstPresent takes pairs of a payload field and an event name, and returns
-// the name for the first field that the payload has.
-func (d *Delivery) firstPresent(fieldsAndEvents ...string) string {
-	for pair := range slices.Chunk(fieldsAndEvents, 2) {
-		if d.peek(pair[0]).Exists() {
-			return pair[1]
-		}
-	}
-	return ""
 }

@@ -100,10 +100,7 @@ func (s *Sender) Decode(d *Delivery) (event.Event, error) {
 		return event.Event{}, s.unusable(err)
 	}
 	e.Sender, e.ID = s.Name, limits.Clip(s.id(d))
-	if d.mistyped {
-		// The field that was left empty may have been a list of files, or a flag.
-		e.AllFiles = false
-	}
+	e.bound(d.lost)
 	if err := e.check(); err != nil {
 		return event.Event{}, s.unusable(err)
 	}
@@ -136,7 +133,7 @@ func headerID(name string) func(*Delivery) string {
 	return func(d *Delivery) string { return d.Header.Get(name) }
 }
 
-func payloadID(d *Delivery) string { return d.peek("id").Str }
+func payloadID(d *Delivery) string { return d.text("id") }
 
 func ping() (draft, error) {
 	return draft{Kind: event.Ping, Ignored: "a ping refreshes nothing, but the hook works"}, nil
