@@ -94,20 +94,32 @@ func describe(e event.Event, err error) string {
 	return strings.Join(words, " ")
 }
 
-func TestEachSenderDecodesItsFixtures(t *testing.T) {
+func eachFixture(t *testing.T, check func(sender string, c fixture)) {
+	t.Helper()
 	for _, sender := range scm.All() {
 		for _, c := range fixtures(t, sender.Name) {
-			t.Run(sender.Name+"/"+c.Name, func(t *testing.T) {
-				_, delivery := restore(t, c.Payload, sender.Name, c.Event)
-				for name, value := range c.Header {
-					delivery.Header.Set(name, value)
-				}
-				if got := describe(sender.Decode(delivery)); got != c.Want {
-					t.Errorf("\n got %s\nwant %s", got, c.Want)
-				}
-			})
+			check(sender.Name, c)
 		}
 	}
+}
+
+func (c fixture) decode(t *testing.T, senderName string) string {
+	t.Helper()
+	sender, delivery := restore(t, c.Payload, senderName, c.Event)
+	for name, value := range c.Header {
+		delivery.Header.Set(name, value)
+	}
+	return describe(sender.Decode(delivery))
+}
+
+func TestEachSenderDecodesItsFixtures(t *testing.T) {
+	eachFixture(t, func(sender string, c fixture) {
+		t.Run(sender+"/"+c.Name, func(t *testing.T) {
+			if got := c.decode(t, sender); got != c.Want {
+				t.Errorf("\n got %s\nwant %s", got, c.Want)
+			}
+		})
+	})
 }
 
 func TestGitHubsSilentCutsSpoilTheFileList(t *testing.T) {

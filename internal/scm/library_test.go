@@ -23,10 +23,14 @@ func keeps[Payload any](payload string) bool {
 	return err == nil && strings.Contains(string(again), "4242")
 }
 
-// Each case is why we have a type of our own. When one fails, ours can go. The
-// library has no type at all for GHCR, Harbor or Azure's git.repo events.
+// Each case is a reason for payload types of our own. The library has no type at
+// all for GHCR, Harbor or Azure's git.repo events.
 func TestTheLibraryStillMisreadsWhatWeDecodeOurselves(t *testing.T) {
 	for why, kept := range map[string]bool{
+		"GitHub: an empty timestamp":        keeps[github.PushPayload](`{"ref":"4242","repository":{"updated_at":""}}`),
+		"GitLab: an odd timestamp":          keeps[gitlab.PushEventPayload](`{"ref":"4242","commits":[{"timestamp":"today"}]}`),
+		"Gitea: an empty timestamp":         keeps[gitea.PushPayload](`{"ref":"4242","commits":[{"timestamp":""}]}`),
+		"Bitbucket: an empty date":          keeps[bitbucket.RepoPushPayload](`{"push":{"changes":[{"new":{"name":"4242","target":{"date":""}}}]}}`),
 		"GitHub: a transfer's old owner":    keeps[github.RepositoryPayload](`{"changes":{"owner":{"from":{"user":{"login":"4242"}}}}}`),
 		"GitLab: repository_update's refs":  keeps[gitlab.SystemHookPayload](`{"changes":[{"ref":"4242"}]}`),
 		"Gitea: the total of commits":       keeps[gitea.PushPayload](`{"total_commits":4242}`),
