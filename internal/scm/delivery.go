@@ -15,7 +15,9 @@ type Delivery struct {
 	payload, shortened []byte
 	outline            outline
 
-	lost losses
+	// layouts are lent by the sender that decodes it, and lost is what that left out.
+	layouts *layouts
+	lost    losses
 }
 
 // json returns the payload: the body, or the field that a form holds it in.
@@ -48,7 +50,7 @@ func decodeAs[Payload any](d *Delivery, toEvent func(*Payload) draft) (draft, er
 		payload Payload
 		err     error
 	)
-	if d.lost, err = read(d.readable(), &payload); err != nil {
+	if d.lost, err = read(d.readable(), &payload, d.layouts); err != nil {
 		return draft{}, err
 	}
 	return toEvent(&payload), nil

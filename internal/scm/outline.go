@@ -1,7 +1,6 @@
 package scm
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 
@@ -17,28 +16,23 @@ type outline map[string]jsontext.Value
 // outlineOf stops at broken JSON, which decoding then refuses. As in decoding, a
 // repeated key's last value counts, unless it is null.
 func outlineOf(object []byte) outline {
-	fields := outline{}
-	in := jsontext.NewDecoder(bytes.NewBuffer(object), syntax())
-	if opening, err := in.ReadToken(); err != nil || opening.Kind() != '{' {
+	fields, in := outline{}, newDecoder(object)
+	if in.PeekKind() != '{' {
 		return fields
 	}
-	var name []byte
-	for in.PeekKind() == '"' {
-		key, err := in.ReadValue()
-		if err != nil {
-			break
-		}
-		name = appendText(name[:0], key)
-		value, err := in.ReadValue()
-		if err != nil {
-			break
-		}
+	_ = eachField(in, func(name []byte) error {
 		_, repeated := fields[string(name)]
-		if (repeated && value.Kind() != 'n') || (!repeated && len(fields) < limits.MaxOutline) {
-			end := int(in.InputOffset())
-			fields[string(name)] = object[end-len(value) : end]
+		if (repeated && in.PeekKind() == 'n') || (!repeated && len(fields) == limits.MaxOutline) {
+			_, err := in.ReadValue()
+			return err
 		}
-	}
+		key := string(name)
+		value, err := in.ReadValue()
+		if end := int(in.InputOffset()); err == nil {
+			fields[key] = object[end-len(value) : end]
+		}
+		return err
+	})
 	return fields
 }
 

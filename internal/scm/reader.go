@@ -3,24 +3,20 @@ package scm
 import (
 	"errors"
 	"fmt"
+	"io"
 	"reflect"
 	"strconv"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/refnudge/refnudge/internal/limits"
 )
 
-// syntax is the JSON that senders really send. A commit message may hold any
-// bytes, and refusing a repeated key would take memory for every key.
-func syntax() json.Options {
-	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-}
-
 // refList is a list in a payload whose items become the event's refs. If any of
 // it is lost, the event counts for every ref.
 type refList[Item any] []Item
+
+type refLister interface{ listsRefs() }
 
 func (refList[Item]) listsRefs() {}
 
@@ -32,19 +28,24 @@ type losses struct {
 }
 
 // reader fills a payload type within bounds. A value of another type is left out
-// rather than refused, because hosts change types between versions.
+// rather than refused, because hosts change types between versions. The library's
+// Unmarshal does neither, so this walks its tokens.
 type reader struct {
 	lost        losses
 	items, text int
 	unquoted    []byte
+	layouts     *layouts
 }
 
 // read fills a type made of structs, pointers, slices, strings, bools and integers.
-func read[Payload any](payload []byte, into *Payload) (losses, error) {
-	var r reader
-	err := json.Unmarshal(payload, into, syntax(), json.WithUnmarshalers(json.UnmarshalFromFunc(r.value)))
+func read[Payload any](payload []byte, into *Payload, known *layouts) (losses, error) {
+	r, in := reader{layouts: known}, newDecoder(payload)
+	err := r.value(in, reflect.ValueOf(into).Elem())
 	if err == nil {
-		return r.lost, nil
+		// Nothing may follow.
+		if _, err = in.ReadToken(); err == io.EOF {
+			return r.lost, nil
+		}
 	}
 	// The library's own messages quote the body, which must stay out of the log.
 	if broken, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
@@ -53,31 +54,42 @@ func read[Payload any](payload []byte, into *Payload) (losses, error) {
 	return r.lost, errors.New("it is not valid JSON")
 }
 
-// value is called with a pointer to each value that the library is about to fill.
-func (r *reader) value(in *jsontext.Decoder, pointer any) error {
-	target, next := reflect.ValueOf(pointer).Elem(), in.PeekKind()
-	switch kind := target.Kind(); {
-	case kind == reflect.Pointer && next != 'n', kind == reflect.Struct && next == '{':
-		// This hands the value back to the library.
-		return errors.ErrUnsupported
+// value reads what comes next into target. A null changes nothing.
+func (r *reader) value(in *jsontext.Decoder, target reflect.Value) (err error) {
+	lostBefore := r.lost.values
+	switch kind, next := target.Kind(), in.PeekKind(); {
+	case kind == reflect.Pointer && next != 'n':
+		if target.IsNil() {
+			target.Set(reflect.New(target.Type().Elem()))
+		}
+		err = r.value(in, target.Elem())
+	case kind == reflect.Struct && next == '{':
+		err = r.object(in, target)
 	case kind == reflect.Slice && next == '[':
-		before := r.lost.values
-		err := r.list(in, target)
-		r.noteRefs(pointer, r.lost.values > before)
-		return err
+		err = r.list(in, target)
+	default:
+		var raw jsontext.Value
+		if raw, err = in.ReadValue(); err == nil && next != 'n' && !r.scalar(raw, target) {
+			r.lost.values++
+		}
 	}
-	raw, err := in.ReadValue()
-	if err == nil && next != 'n' && !r.scalar(raw, target) {
-		r.lost.values++
-		r.noteRefs(pointer, true)
+	if r.lost.values > lostBefore && target.Kind() == reflect.Slice && target.Type().Implements(reflect.TypeFor[refLister]()) {
+		r.lost.inRefs = true
 	}
 	return err
 }
 
-func (r *reader) noteRefs(pointer any, lost bool) {
-	if _, ok := pointer.(interface{ listsRefs() }); ok && lost {
-		r.lost.inRefs = true
-	}
+func (r *reader) object(in *jsontext.Decoder, target reflect.Value) error {
+	fields := r.layouts.of(target.Type())
+	return eachField(in, func(name []byte) error {
+		for i := range fields {
+			if fields[i].name == string(name) {
+				return r.value(in, target.FieldByIndex(fields[i].index))
+			}
+		}
+		_, err := in.ReadValue()
+		return err
+	})
 }
 
 // scalar reports whether raw is of the target's type.
@@ -125,7 +137,7 @@ func (r *reader) list(in *jsontext.Decoder, list reflect.Value) error {
 			list.Grow(max(last, 1))
 		}
 		list.SetLen(last + 1)
-		if err := json.UnmarshalDecode(in, list.Index(last).Addr().Interface()); err != nil {
+		if err := r.value(in, list.Index(last)); err != nil {
 			return err
 		}
 	}

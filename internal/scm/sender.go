@@ -49,6 +49,8 @@ type Sender struct {
 	decode  func(d *Delivery, name string) (draft, error)
 	// compose, if set, makes a push's payload for refnudge send, and names its event.
 	compose func(GenericPayload) (payload []byte, name string, err error)
+
+	layouts layouts
 }
 
 // Named returns the sender of that name.
@@ -95,6 +97,7 @@ func (s *Sender) Decode(d *Delivery) (event.Event, error) {
 	if s.eventHeader == "" {
 		name = s.eventOf(d)
 	}
+	d.layouts = &s.layouts
 	e, err := s.decode(d, name)
 	if err != nil {
 		return event.Event{}, s.unusable(err)

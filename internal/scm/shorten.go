@@ -11,7 +11,7 @@ const longestEscape = 6
 
 // shorten replaces each string that is too long to be of use by a short one that
 // is still too long. The JSON library has no limit of its own, and would copy a
-// huge key many times over, to look it up or to name it in an error.
+// huge string many times over, to unquote it or to name it in an error.
 func shorten(payload []byte) []byte {
 	if len(payload) <= longestEscape*limits.MaxField {
 		return payload
