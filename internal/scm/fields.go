@@ -34,7 +34,7 @@ func eachField(in *jsontext.Decoder, visit func(name []byte) error) error {
 		}
 		name := key[1 : len(key)-1]
 		if bytes.IndexByte(name, '\\') >= 0 {
-			name = appendText(nil, key)
+			name = []byte(textOf(key))
 		}
 		if err := visit(name); err != nil {
 			return err

@@ -53,7 +53,7 @@ func (d *Delivery) peek(path string) jsontext.Value {
 func (d *Delivery) has(path string) bool { return d.peek(path) != nil }
 
 // text returns the string at path, or nothing.
-func (d *Delivery) text(path string) string { return string(appendText(nil, d.peek(path))) }
+func (d *Delivery) text(path string) string { return textOf(d.peek(path)) }
 
 // firstPresent takes pairs of a payload field and an event name, and returns
 // the name for the first field that the payload has.

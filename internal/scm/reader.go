@@ -1,11 +1,13 @@
 package scm
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -33,7 +35,6 @@ type losses struct {
 type reader struct {
 	lost        losses
 	items, text int
-	unquoted    []byte
 	layouts     *layouts
 }
 
@@ -43,7 +44,7 @@ func read[Payload any](payload []byte, into *Payload, known *layouts) (losses, e
 	err := r.value(in, reflect.ValueOf(into).Elem())
 	if err == nil {
 		// Nothing may follow.
-		if _, err = in.ReadToken(); err == io.EOF {
+		if _, err = in.ReadToken(); errors.Is(err, io.EOF) {
 			return r.lost, nil
 		}
 	}
@@ -96,9 +97,9 @@ func (r *reader) object(in *jsontext.Decoder, target reflect.Value) error {
 func (r *reader) scalar(raw jsontext.Value, target reflect.Value) bool {
 	switch {
 	case target.Kind() == reflect.String:
-		r.unquoted = appendText(r.unquoted[:0], raw)
-		r.text += len(r.unquoted)
-		target.SetString(string(r.unquoted))
+		text := textOf(raw)
+		r.text += len(text)
+		target.SetString(text)
 		return raw.Kind() == '"'
 	case target.Kind() == reflect.Bool:
 		target.SetBool(raw.Kind() == 't')
@@ -112,15 +113,18 @@ func (r *reader) scalar(raw jsontext.Value, target reflect.Value) bool {
 	}
 }
 
-// appendText appends a JSON string's text, and nothing for another value. Text that
-// is too long keeps one byte over the limit, so that it is still known to be.
-func appendText(to []byte, raw jsontext.Value) []byte {
+// textOf copies a JSON string's text, and nothing of another value. Text that is
+// too long keeps one byte over the limit, so that it is still known to be.
+func textOf(raw jsontext.Value) string {
 	if raw.Kind() != '"' {
-		return to
+		return ""
 	}
-	// The only error left is for invalid UTF-8, which it replaces.
-	to, _ = jsontext.AppendUnquote(to, raw)
-	return to[:min(len(to), limits.MaxField+1)]
+	text := raw[1 : len(raw)-1]
+	if bytes.IndexByte(text, '\\') >= 0 || !utf8.Valid(text) {
+		// The only error left is for invalid UTF-8, which it replaces.
+		text, _ = jsontext.AppendUnquote(make([]byte, 0, len(raw)), raw)
+	}
+	return string(text[:min(len(text), limits.MaxField+1)])
 }
 
 // list reads as many items as there is room for. A list whose key is repeated

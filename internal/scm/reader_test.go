@@ -51,7 +51,7 @@ func TestAMistypedFieldNeverLeavesAListLookingComplete(t *testing.T) {
 func TestNoUnreadFieldChangesAnEvent(t *testing.T) {
 	for _, value := range []string{`""`, `"yesterday"`, `1e999`, `[[{}]]`, `{"a":1,"a":2}`, `false`, "\"\xff\""} {
 		var unread strings.Builder
-		for _, name := range strings.Fields("timestamp created_at updated_at pushed_at date createdDate created_on author sender actor size") {
+		for name := range strings.FieldsSeq("timestamp created_at updated_at pushed_at date createdDate created_on author sender actor size") {
 			fmt.Fprintf(&unread, "%q:%s,", name, value)
 		}
 		eachFixture(t, func(sender string, c fixture) {
