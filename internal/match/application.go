@@ -8,35 +8,34 @@ import (
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
-// applicationSubscriptions follows Argo CD's precedence: hydrator, sources, source.
-func applicationSubscriptions(app *argocd.Object) []subscription {
-	spec, paths := &app.Spec, app.Filters.ManifestPaths
-	if hydrator := spec.SourceHydrator; hydrator != nil {
-		sync := hydrator.SyncSource
-		synced := argocd.Source{RepoURL: cmp.Or(sync.RepoURL, hydrator.DrySource.RepoURL), TargetRevision: sync.TargetBranch, Path: sync.Path}
-		subscriptions := sourceSubscriptions("dry source", hydrator.DrySource, paths)
-		for i := range subscriptions {
-			subscriptions[i].hydrate = true
-		}
-		return append(subscriptions, sourceSubscriptions("sync source", synced, ".")...)
+// readApplication follows Argo CD's precedence: hydrator, sources, source.
+func (r *reading) readApplication(app *argocd.Object) {
+	sources, paths := sourcesOf(&app.Spec), app.Filters.ManifestPaths
+	if app.Spec.SourceHydrator != nil {
+		r.readSource(sources[0], paths, subscription{origin: "dry source", hydrate: true})
+		r.readSource(sources[1], ".", subscription{origin: "sync source"})
+		return
 	}
+	for i := 0; i < len(sources) && !r.spent(); i++ {
+		r.readSource(sources[i], paths, subscription{origin: "source", source: i, reads: r.lentFiles(sources[i].Ref, sources)})
+	}
+}
 
-	sources := spec.Sources
-	if len(sources) == 0 && spec.Source != nil {
-		sources = []argocd.Source{*spec.Source}
+// sourcesOf returns the sources that count. A hydrator's are its dry and its sync source.
+func sourcesOf(spec *argocd.Spec) []argocd.Source {
+	switch {
+	case spec.SourceHydrator != nil:
+		dry, sync := spec.SourceHydrator.DrySource, spec.SourceHydrator.SyncSource
+		return []argocd.Source{dry, {RepoURL: cmp.Or(sync.RepoURL, dry.RepoURL), TargetRevision: sync.TargetBranch, Path: sync.Path}}
+	case len(spec.Sources) == 0 && spec.Source != nil:
+		return []argocd.Source{*spec.Source}
+	default:
+		return spec.Sources
 	}
-	var subscriptions []subscription
-	for i, source := range sources {
-		for _, s := range sourceSubscriptions("source", source, paths) {
-			s.source, s.reads = i, joinFilters(s.reads, lentFiles(source.Ref, sources))
-			subscriptions = append(subscriptions, s)
-		}
-	}
-	return subscriptions
 }
 
 // ownFiles are a source's directory and its Helm value files, as a path filter.
-func ownFiles(source argocd.Source) string {
+func (r *reading) ownFiles(source argocd.Source) string {
 	var entries []string
 	if source.Path != "" || source.Ref == "" {
 		entries = append(entries, ".")
@@ -46,43 +45,48 @@ func ownFiles(source argocd.Source) string {
 			entries = append(entries, file)
 		}
 	}
-	return pathFilter(strings.Join(entries, ";"), source.Path)
+	return r.pathFilter(strings.Join(entries, ";"), source.Path)
 }
 
 // lentFiles are the value files that any source names as $ref/PATH, as a path filter.
-func lentFiles(ref string, sources []argocd.Source) string {
+func (r *reading) lentFiles(ref string, sources []argocd.Source) string {
+	if ref == "" || r.precision != exact {
+		return ""
+	}
 	var entries []string
-	for _, source := range sources {
-		for _, file := range source.Helm.ValueFiles {
-			if path, lent := strings.CutPrefix(file, "$"+ref+"/"); lent {
+	prefix := "$" + ref + "/"
+	for i := range sources {
+		files := sources[i].Helm.ValueFiles
+		if !r.spend(itemCost + len(files)*len(prefix)) {
+			return ""
+		}
+		for _, file := range files {
+			if path, lent := strings.CutPrefix(file, prefix); lent {
 				entries = append(entries, path)
 			}
 		}
 	}
-	return pathFilter(strings.Join(entries, ";"), "")
+	return r.pathFilter(strings.Join(entries, ";"), "")
 }
 
-func joinFilters(a, b string) string { return strings.Trim(a+";"+b, ";") }
-
-func sourceSubscriptions(origin string, source argocd.Source, pathAnnotation string) []subscription {
+// readSource completes s, and subscribes to it.
+func (r *reading) readSource(source argocd.Source, pathAnnotation string, s subscription) {
 	id, ok := repo.Parse(source.RepoURL)
-	s := subscription{origin: origin, repo: id, revision: parseRevision(source.TargetRevision, source.TagPrefix)}
+	s.repo, s.revision = id, r.revision(source.TargetRevision, source.TagPrefix)
 	inRegistry := strings.HasPrefix(source.RepoURL, "oci://") || (source.Chart != "" && !strings.Contains(source.RepoURL, "://"))
 
-	var subscriptions []subscription
 	switch {
 	case inRegistry:
 		s.interest = artifacts
 		if ok {
-			subscriptions = append(subscriptions, s)
+			r.subscribe(s)
 		}
 		if s.repo, ok = repo.Parse(strings.TrimSuffix(source.RepoURL, "/") + "/" + source.Chart); ok && source.Chart != "" {
-			subscriptions = append(subscriptions, s)
+			r.subscribe(s)
 		}
 	case ok && source.Chart == "":
 		// With a chart this would be a classic Helm repository, which sends no events.
-		s.paths, s.reads = pathFilter(pathAnnotation, source.Path), ownFiles(source)
-		subscriptions = append(subscriptions, s)
+		s.paths, s.reads = r.pathFilter(pathAnnotation, source.Path), strings.Trim(r.ownFiles(source)+";"+s.reads, ";")
+		r.subscribe(s)
 	}
-	return subscriptions
 }

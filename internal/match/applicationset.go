@@ -9,37 +9,38 @@ import (
 
 // setReader collects the subscriptions of one ApplicationSet.
 type setReader struct {
+	*reading
 	renderer *renderer
 	paths    string
 	// named are the repositories in refnudge/repos.
 	named []repo.ID
 
-	subscriptions []subscription
-	seen          map[subscription]bool
-	revisions     map[string]revision
-	// hasGit is set by any git generator, whatever repository it reads.
-	hasGit bool
+	seen      map[subscription]bool
+	revisions map[string]revision
 }
 
-func readSet(set *argocd.Object, functions templateFunctions) *setReader {
-	r := &setReader{
-		renderer:  newRenderer(set.Spec.GoTemplate, functions),
-		paths:     pathFilter(set.Filters.Paths, ""),
-		named:     namedRepos(set.Filters.Repos),
+func (r *reading) readSet(set *argocd.Object) {
+	reader := &setReader{
+		reading:   r,
+		renderer:  newRenderer(r, set.Spec.GoTemplate),
+		paths:     r.pathFilter(set.Filters.Paths, ""),
+		named:     r.namedRepos(set.Filters.Repos),
 		seen:      map[subscription]bool{},
 		revisions: map[string]revision{},
 	}
 	for i := range set.Spec.Generators {
-		r.read(&set.Spec.Generators[i], parameters{})
+		reader.read(&set.Spec.Generators[i], parameters{})
 	}
-	return r
 }
 
 // namedRepos reads refnudge/repos. An entry such as jo.doe/deploy may start with
 // a host or with an owner, and counts as both.
-func namedRepos(annotation string) (named []repo.ID) {
+func (r *reading) namedRepos(annotation string) (named []repo.ID) {
+	if r.precision != exact {
+		return nil
+	}
 	add := func(url string) {
-		if id, ok := repo.Parse(url); ok {
+		if id, ok := repo.Parse(url); ok && r.spend(itemCost) && r.keep(len(url)) {
 			named = append(named, id)
 		}
 	}
@@ -57,11 +58,14 @@ func namedRepos(annotation string) (named []repo.ID) {
 
 // read subscribes to a generator, given the parameters that a matrix feeds it.
 func (r *setReader) read(g *argocd.Generator, given parameters) {
+	if !r.spend(itemCost) {
+		return
+	}
 	render := func(text string) string { return r.renderer.render(text, given) }
 	if g.Git != nil {
 		r.hasGit = true
 		r.add(render(g.Git.RepoURL), subscription{
-			interest: commits, origin: "git generator", revision: r.revision(render(g.Git.Revision)), paths: r.paths,
+			interest: commits, origin: "git generator", revision: r.sharedRevision(render(g.Git.Revision)),
 		})
 	}
 	if place, ok := locate(g.PullRequest, render); ok {
@@ -82,18 +86,19 @@ func (r *setReader) read(g *argocd.Generator, given parameters) {
 		first, rest := &g.Matrix.Generators[0], g.Matrix.Generators[1:]
 		r.read(first, given)
 		for _, fed := range r.renderer.output(first, given) {
-			for i := range rest {
-				r.read(&rest[i], fed.over(given))
+			fed = r.renderer.over(fed, given)
+			for i := 0; i < len(rest) && !r.spent(); i++ {
+				r.read(&rest[i], fed)
 			}
 		}
 	}
 }
 
-// revision parses each text once, which also lets equal subscriptions compare equal.
-func (r *setReader) revision(text string) revision {
+// sharedRevision parses each text once, which also lets equal subscriptions compare equal.
+func (r *setReader) sharedRevision(text string) revision {
 	parsed, ok := r.revisions[text]
 	if !ok {
-		parsed = parseRevision(text, "")
+		parsed = r.revision(text, "")
 		r.revisions[text] = parsed
 	}
 	return parsed
@@ -124,9 +129,20 @@ func (r *setReader) narrowAndKeep(s subscription, uncertain bool) {
 		narrowed = r.named
 	}
 	for _, s.named = range narrowed {
-		if !r.seen[s] {
-			r.seen[s] = true
-			r.subscriptions = append(r.subscriptions, s)
+		if !r.spend(itemCost + len(s.repo.Host) + len(s.repo.Path) + len(s.named.Host) + len(s.named.Path) + len(s.revision.name)) {
+			return
 		}
+		if r.seen[s] {
+			continue
+		}
+		if r.precision != folded {
+			r.seen[s] = true
+		}
+		// The filter is the same for all, and may be long, so it is not compared.
+		filtered := s
+		if s.interest == commits {
+			filtered.paths = r.paths
+		}
+		r.subscribe(filtered)
 	}
 }

@@ -11,16 +11,18 @@ import (
 // Decision is why one object is refreshed, or nearly was. It is worded only
 // when it is shown.
 type Decision struct {
-	entry        *entry
+	key          argocd.Key
 	subscription *subscription
 	verdict      verdict
 	event        event.Kind
 	ref          string
 	filesKnown   bool
+	// unsure is set if the object ran out of steps.
+	unsure bool
 }
 
 // Key names the object.
-func (d Decision) Key() argocd.Key { return d.entry.key }
+func (d Decision) Key() argocd.Key { return d.key }
 
 // Refresh tells a match from a near miss.
 func (d Decision) Refresh() bool { return d.verdict == affected }
@@ -40,7 +42,7 @@ func (d Decision) Reason() string {
 		}
 		return "same repository, but it " + s.followed()
 	case otherPaths:
-		return "same repository and revision, but no changed file is under `" + s.paths + "`"
+		return "same repository and revision, but no changed file is under `" + limits.Clip(s.paths) + "`"
 	case paused:
 		return "it has `argocd.argoproj.io/skip-reconcile`, so Argo CD would never take the refresh"
 	default:
@@ -51,6 +53,8 @@ func (d Decision) Reason() string {
 func (d Decision) cause() string {
 	s := d.subscription
 	switch {
+	case d.unsure:
+		return "is too costly to check against so many refs or files"
 	case s.interest == anything:
 		return "may depend on any push or pull request"
 	case s.interest == repositories:
@@ -68,7 +72,7 @@ func (d Decision) cause() string {
 	case s.paths == "":
 		return cause
 	case d.filesKnown:
-		return cause + ", and a file under `" + s.paths + "` changed"
+		return cause + ", and a file under `" + limits.Clip(s.paths) + "` changed"
 	default:
 		return cause + ", and the delivery does not list every changed file"
 	}
@@ -81,15 +85,15 @@ func (s *subscription) followed() string {
 	case s.interest == repositories:
 		return "reads only default branches (allBranches is off)"
 	case r.pinned:
-		return "is pinned to `" + r.name + "`"
+		return "is pinned to `" + limits.Clip(r.name) + "`"
 	case r.name == "" && s.interest == artifacts:
 		return "follows any tag"
 	case r.name == "":
 		return "follows the default branch"
 	case r.tagPrefix != "":
-		return "follows `" + r.name + "` after the prefix `" + r.tagPrefix + "`"
+		return "follows `" + limits.Clip(r.name) + "` after the prefix `" + limits.Clip(r.tagPrefix) + "`"
 	default:
-		return "follows `" + r.name + "`"
+		return "follows `" + limits.Clip(r.name) + "`"
 	}
 }
 

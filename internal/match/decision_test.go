@@ -35,7 +35,7 @@ func TestEveryDecisionSaysWhy(t *testing.T) {
 func TestAnAliasMakesTwoHostsOne(t *testing.T) {
 	aliases, _ := repo.ParseAliases([]string{"mirror.example.com=github.com"})
 	index := match.NewIndex(aliases)
-	index.Put(object(t, argocd.Application, "it", "", following("main")))
+	_ = index.Put(object(t, argocd.Application, "it", "", following("main")))
 	if got := index.Match(branch("mirror.example.com/acme/deploy", "main"), 1); len(got.Targets) != 1 {
 		t.Errorf("got %+v", got)
 	}
@@ -44,9 +44,9 @@ func TestAnAliasMakesTwoHostsOne(t *testing.T) {
 func TestALimitCutsDecisionsButNotTargetsOrCounts(t *testing.T) {
 	index := match.NewIndex(nil)
 	for i := range 30 {
-		index.Put(object(t, argocd.Application, fmt.Sprint("miss", i), "", following("dev")))
-		index.Put(object(t, argocd.Application, fmt.Sprint("app", i), "", following("main")))
-		index.Put(object(t, argocd.ApplicationSet, fmt.Sprint("set", i), "", generator(git(deploy, "main")+", "+git(deploy, "dev"))))
+		_ = index.Put(object(t, argocd.Application, fmt.Sprint("miss", i), "", following("dev")))
+		_ = index.Put(object(t, argocd.Application, fmt.Sprint("app", i), "", following("main")))
+		_ = index.Put(object(t, argocd.ApplicationSet, fmt.Sprint("set", i), "", generator(git(deploy, "main")+", "+git(deploy, "dev"))))
 	}
 	got := index.Match(branch(deploy, "main"), 50)
 	if len(got.Targets) != 60 || got.NearMisses != 30 || len(got.Decisions) != 50 {

@@ -57,7 +57,7 @@ func touching(files ...string) *event.Event {
 
 func matchOne(o *argocd.Object, e *event.Event) match.Result {
 	index := match.NewIndex(nil)
-	index.Put(o)
+	_ = index.Put(o)
 	return index.Match(e, math.MaxInt)
 }
 

@@ -2,7 +2,6 @@ package match
 
 import (
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/refnudge/refnudge/internal/argocd"
@@ -15,7 +14,7 @@ type entry struct {
 	subscriptions []subscription
 	hasGit        bool
 	paused        bool
-	// problem says which part of the object could not be read.
+	// problem says which part of the object could not be read, or not exactly.
 	problem error
 }
 
@@ -49,8 +48,7 @@ func shelfFor(id repo.ID) shelf {
 // Index files objects by repository as they change, so that a delivery costs a
 // look-up however many objects there are.
 type Index struct {
-	aliases   repo.Aliases
-	functions templateFunctions
+	aliases repo.Aliases
 
 	mu      sync.RWMutex
 	entries map[argocd.Key]*entry
@@ -66,7 +64,6 @@ type Index struct {
 func NewIndex(aliases repo.Aliases) *Index {
 	return &Index{
 		aliases:      aliases,
-		functions:    allowedFunctions(),
 		entries:      map[argocd.Key]*entry{},
 		shelves:      map[shelf][]*entry{},
 		affixLengths: map[int]int{},
@@ -74,20 +71,10 @@ func NewIndex(aliases repo.Aliases) *Index {
 	}
 }
 
-// Put files an object, in place of any earlier version.
-func (x *Index) Put(object *argocd.Object) {
-	filed := &entry{key: object.Key, paused: object.Paused, problem: object.Problem}
-	if object.Kind == argocd.ApplicationSet {
-		set := readSet(object, x.functions)
-		filed.subscriptions, filed.hasGit = set.subscriptions, set.hasGit
-	} else {
-		filed.subscriptions = applicationSubscriptions(object)
-	}
-	for i := range filed.subscriptions {
-		// Unless copied, these would keep the object's decoded text alive.
-		id := &filed.subscriptions[i].repo
-		id.Host, id.Path = strings.Clone(id.Host), strings.Clone(id.Path)
-	}
+// Put files an object, in place of any earlier version. It always does: the error
+// only says what could not be read of the object, or not exactly.
+func (x *Index) Put(object *argocd.Object) error {
+	filed := newEntry(object)
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
@@ -100,6 +87,7 @@ func (x *Index) Put(object *argocd.Object) {
 		}
 		return slices.Insert(entries, at, filed)
 	})
+	return filed.problem
 }
 
 // Remove forgets an object.
@@ -147,8 +135,10 @@ func (x *Index) reshelve(filed *entry, edit func(entries []*entry, at int, found
 func compareEntries(a, b *entry) int { return a.key.Compare(b.key) }
 
 // candidates returns every entry that may concern the repositories, sorted by
-// key. The result is valid while the read lock is held.
+// key. The result is a copy, so that no lock is held while they are judged.
 func (x *Index) candidates(repos []repo.ID) []*entry {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
 	var (
 		found   []*entry
 		visited []shelf
@@ -170,7 +160,7 @@ func (x *Index) candidates(repos []repo.ID) []*entry {
 			}
 		}
 	}
-	return found
+	return slices.Clone(found)
 }
 
 // union merges two sorted lists, and changes neither.

@@ -39,7 +39,7 @@ func TestTheIndexFindsWhatAPlainScanFinds(t *testing.T) {
 		index := NewIndex(nil)
 		for range rapid.IntRange(1, 30).Draw(t, "changes") {
 			if set := drawSet(t, pick(t, "a", "b", "c", "d", "e", "f")); pick(t, "put", "put", "put", "remove") == "put" {
-				index.Put(set)
+				_ = index.Put(set)
 			} else {
 				index.Remove(set.Key)
 			}

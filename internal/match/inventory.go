@@ -2,6 +2,7 @@ package match
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,7 +17,7 @@ type Inventory struct {
 	RepositoryCount int `json:"repositoryCount"`
 	// Repositories are the most followed.
 	Repositories []Followed `json:"repositories"`
-	// Problems are the objects that could be read only in part.
+	// Problems are the objects that could be read only in part, or not exactly.
 	Problems []Problem `json:"problems"`
 }
 
@@ -43,7 +44,10 @@ func (x *Index) Inventory(limit int) Inventory {
 
 	x.mu.RLock()
 	inventory.ApplicationSets, inventory.Applications = x.counts[argocd.ApplicationSet], x.counts[argocd.Application]
-	for _, filed := range x.entries {
+	entries := slices.Collect(maps.Values(x.entries))
+	x.mu.RUnlock()
+
+	for _, filed := range entries {
 		if filed.problem != nil {
 			inventory.Problems = append(inventory.Problems, Problem{filed.key, filed.problem.Error()})
 		}
@@ -53,7 +57,6 @@ func (x *Index) Inventory(limit int) Inventory {
 			}
 		}
 	}
-	x.mu.RUnlock()
 
 	for id, counted := range tallies {
 		inventory.Repositories = append(inventory.Repositories, Followed{id.String(), counted.objects})

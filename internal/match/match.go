@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
@@ -23,6 +24,8 @@ type query struct {
 	refs  []pushedRef
 	files changedFiles
 	goals map[goalKey]*Goal
+	// steps are left to the object that is being judged. Without them it is refreshed.
+	steps budget
 }
 
 func newQuery(e *event.Event, repos []repo.ID) *query {
@@ -39,8 +42,6 @@ func (x *Index) Match(e *event.Event, limit int) Result {
 		return Result{}
 	}
 	repos := x.aliases.Expand(e.Repos)
-	x.mu.RLock()
-	defer x.mu.RUnlock()
 	candidates := x.candidates(repos)
 	if len(candidates) == 0 {
 		return Result{}
@@ -53,14 +54,19 @@ func (q *query) decide(candidates []*entry, limit int) Result {
 		result    Result
 		byVerdict [affected + 1][]Decision
 	)
+	shared := limits.SharedSteps
 	for _, candidate := range candidates {
+		granted := min(limits.AssuredSteps+shared, limits.ObjectSteps)
+		q.steps = budget{granted}
 		decision, ref := q.decideOne(candidate)
-		switch decision.verdict {
-		case unrelated:
+		if decision.verdict == affected {
+			result.Targets = append(result.Targets, q.target(candidate, decision.subscription, ref))
+		}
+		shared -= max(granted-max(q.steps.left, 0)-limits.AssuredSteps, 0)
+		if decision.verdict == unrelated {
 			continue
-		case affected:
-			result.Targets = append(result.Targets, q.target(decision, ref))
-		default:
+		}
+		if decision.verdict != affected {
 			result.NearMisses++
 		}
 		if kept := &byVerdict[decision.verdict]; len(*kept) < limit {
@@ -70,6 +76,10 @@ func (q *query) decide(candidates []*entry, limit int) Result {
 	slices.Reverse(byVerdict[:])
 	result.Decisions = slices.Concat(byVerdict[:]...)
 	result.Decisions = result.Decisions[:min(limit, len(result.Decisions))]
+	for i := range result.Decisions {
+		// The history keeps these, and must not keep all of a replaced object with them.
+		result.Decisions[i].subscription = new(*result.Decisions[i].subscription)
+	}
 	return result
 }
 
@@ -79,7 +89,7 @@ func (q *query) decideOne(candidate *entry) (closest Decision, followed *pushedR
 	for i := 0; i < len(candidate.subscriptions) && closest.verdict != affected; i++ {
 		s := &candidate.subscriptions[i]
 		if v, ref := s.judge(q); v > closest.verdict {
-			closest = Decision{entry: candidate, subscription: s, verdict: v, event: q.event.Kind, filesKnown: q.event.AllFiles}
+			closest = Decision{key: candidate.key, subscription: s, verdict: v, event: q.event.Kind, filesKnown: q.event.AllFiles, unsure: q.steps.spent()}
 			followed = ref
 		}
 	}

@@ -2,22 +2,17 @@ package match
 
 import (
 	"maps"
-	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
-	"sigs.k8s.io/yaml"
 
 	"github.com/refnudge/refnudge/internal/argocd"
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
-// maxParameterSets bounds a matrix's product. Past it, values become wildcards.
-const maxParameterSets = 10_000
-
 // parameters is one result of a generator, under dotted keys.
 type parameters struct {
 	values map[string]string
+	// size is what a copy of values costs.
+	size int
 	// open is set if there may be further keys, from a source that cannot be read.
 	open bool
 }
@@ -25,72 +20,30 @@ type parameters struct {
 func unknownOutput() []parameters { return []parameters{{open: true}} }
 
 // over returns p's values on top of base's.
-func (p parameters) over(base parameters) parameters {
+func (r *renderer) over(p, base parameters) parameters {
 	p.open = p.open || base.open
-	if len(base.values) > 0 {
+	if len(base.values) > 0 && r.spend(p.size+base.size) {
 		merged := maps.Clone(base.values)
 		maps.Copy(merged, p.values)
-		p.values = merged
+		p.values, p.size = merged, p.size+base.size
 	}
 	return p
 }
 
 // output returns what a generator yields, as far as its own text tells.
 func (r *renderer) output(g *argocd.Generator, given parameters) []parameters {
-	var sets []parameters
 	switch {
-	case r.setsMade > maxParameterSets:
+	case r.precision != exact || !r.spend(itemCost):
+		return unknownOutput()
 	case g.List != nil:
-		sets = r.listOutput(g.List, given)
+		return r.listOutput(g.List, given)
 	case g.Matrix != nil && len(g.Matrix.Generators) == 2:
-		sets = r.matrixOutput(&g.Matrix.Generators[0], &g.Matrix.Generators[1], given)
+		return r.matrixOutput(&g.Matrix.Generators[0], &g.Matrix.Generators[1], given)
 	case g.Merge != nil && len(g.Merge.Generators) > 0:
-		sets = r.mergeOutput(g.Merge, given)
+		return r.mergeOutput(g.Merge, given)
 	default:
 		return unknownOutput()
 	}
-	if r.setsMade += len(sets); r.setsMade > maxParameterSets {
-		return unknownOutput()
-	}
-	return sets
-}
-
-func (r *renderer) listOutput(list *argocd.ListGenerator, given parameters) []parameters {
-	var elements []gjson.Result
-	for _, element := range list.Elements {
-		elements = append(elements, gjson.ParseBytes(element))
-	}
-	var sets []parameters
-	if list.ElementsYAML != "" {
-		text := r.render(list.ElementsYAML, given)
-		if more, err := yaml.YAMLToJSON([]byte(text)); err == nil && !strings.Contains(text, repo.Wildcard) {
-			elements = append(elements, gjson.ParseBytes(more).Array()...)
-		} else {
-			sets = unknownOutput()
-		}
-	}
-	for _, element := range elements {
-		values := map[string]string{}
-		r.flatten(element, "", given, values)
-		sets = append(sets, parameters{values: values})
-	}
-	return sets
-}
-
-func (r *renderer) flatten(element gjson.Result, prefix string, given parameters, into map[string]string) {
-	element.ForEach(func(key, value gjson.Result) bool {
-		name := prefix + key.Str
-		switch {
-		case value.IsObject():
-			r.flatten(value, name+".", given, into)
-			fallthrough
-		case value.IsArray():
-			into[name] = repo.Wildcard
-		default:
-			into[name] = r.render(value.String(), given)
-		}
-		return true
-	})
 }
 
 func (r *renderer) matrixOutput(first, second *argocd.Generator, given parameters) []parameters {
@@ -100,8 +53,11 @@ func (r *renderer) matrixOutput(first, second *argocd.Generator, given parameter
 	}
 	var sets []parameters
 	for _, left := range r.output(first, given) {
-		for _, right := range r.output(second, left.over(given)) {
-			sets = append(sets, left.over(right))
+		for _, right := range r.output(second, r.over(left, given)) {
+			if !r.spend(itemCost) {
+				return unknownOutput()
+			}
+			sets = append(sets, r.over(left, right))
 		}
 	}
 	return sets
@@ -111,12 +67,15 @@ func (r *renderer) mergeOutput(merge *argocd.Combination, given parameters) []pa
 	identity := func(p parameters) (string, bool) {
 		var id strings.Builder
 		for _, key := range merge.MergeKeys {
+			if !r.spend(itemCost + len(key) + len(p.values[key])) {
+				break
+			}
 			id.WriteString(p.values[key] + "\x00")
 		}
-		return id.String(), !p.open && !strings.Contains(id.String(), repo.Wildcard)
+		return id.String(), r.spend(itemCost) && !p.open && !strings.Contains(id.String(), repo.Wildcard)
 	}
 
-	sets := slices.Clone(r.output(&merge.Generators[0], given))
+	sets := r.output(&merge.Generators[0], given)
 	for i := range merge.Generators[1:] {
 		overrides := map[string]parameters{}
 		for _, override := range r.output(&merge.Generators[i+1], given) {
@@ -131,7 +90,7 @@ func (r *renderer) mergeOutput(merge *argocd.Combination, given parameters) []pa
 			if !certain {
 				return unknownOutput()
 			}
-			sets[j] = overrides[id].over(base)
+			sets[j] = r.over(overrides[id], base)
 		}
 	}
 	return sets

@@ -5,33 +5,63 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/refnudge/refnudge/internal/limits"
 )
+
+// globSigns make a glob of a path.
+const globSigns = `*?[\`
 
 // pathFilter resolves a manifest-generate-paths annotation against a source's
 // directory. Each entry of the result is a clean path from the repository's root.
-func pathFilter(annotation, directory string) string {
+func (r *reading) pathFilter(annotation, directory string) string {
+	if r.precision != exact || !r.spend(len(annotation)) {
+		return ""
+	}
 	var entries []string
 	for entry := range strings.SplitSeq(annotation, ";") {
 		switch entry = strings.TrimSpace(entry); {
+		case entry == "":
+			continue
 		case path.IsAbs(entry):
-			entries = append(entries, path.Clean(entry))
-		case entry != "":
-			entries = append(entries, path.Join("/", directory, entry))
+			entry = path.Clean(entry)
+		case r.spend(len(directory)):
+			entry = path.Join("/", directory, entry)
 		}
+		if strings.ContainsAny(entry, globSigns) {
+			r.spend(limits.GlobCost)
+		}
+		if !r.spend(itemCost) || !r.keep(len(entry)) {
+			return ""
+		}
+		entries = append(entries, entry)
 	}
 	return strings.Join(entries, ";")
 }
+
+// What looking through a push's files costs, in steps.
+const (
+	searchSteps = 256
+	matchSteps  = 32
+	// bytesPerStep is how much text a step compares.
+	bytesPerStep = 8
+)
+
+// fewFiles are quicker to try a glob on than to rule out together.
+const fewFiles = 16
 
 // changedFiles answers path filters by search, so that a large push against many
 // filters does not cost their product.
 type changedFiles struct {
 	listed []string
 	sorted []string
-	globs  *globSearch
+	// text is all their names.
+	text string
 }
 
-// touch reports whether a listed file is under one of the filter's entries.
-func (c *changedFiles) touch(filter string) bool {
+// touch reports whether a listed file is under one of the filter's entries,
+// or may be, if the steps run out.
+func (c *changedFiles) touch(filter string, steps *budget) bool {
 	if filter == "" || len(c.listed) == 0 {
 		return false
 	}
@@ -41,11 +71,15 @@ func (c *changedFiles) touch(filter string) bool {
 		}
 		slices.Sort(c.sorted)
 		c.sorted = slices.Compact(c.sorted)
+		c.text = strings.Join(c.sorted, "\n")
 	}
 	for entry := range strings.SplitSeq(filter, ";") {
+		if !steps.spend(searchSteps + len(entry)) {
+			return true
+		}
 		entry = strings.TrimPrefix(entry, "/")
 		_, isFile := slices.BinarySearch(c.sorted, entry)
-		if entry == "" || isFile || len(c.startingWith(entry+"/")) > 0 || c.fitGlob(entry) {
+		if entry == "" || isFile || len(c.startingWith(entry+"/")) > 0 || c.fitGlob(entry, steps) {
 			return true
 		}
 	}
@@ -58,16 +92,33 @@ func (c *changedFiles) startingWith(prefix string) []string {
 	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i], prefix) })]
 }
 
-func (c *changedFiles) fitGlob(glob string) bool {
-	start := strings.IndexAny(glob, `*?[\`)
+func (c *changedFiles) fitGlob(glob string, steps *budget) bool {
+	start := strings.IndexAny(glob, globSigns)
 	if start < 0 {
 		return false
 	}
-	if files := c.startingWith(glob[:start]); len(files) < fewFiles {
-		return anyFits(glob, files)
+	files := c.startingWith(glob[:start])
+	if len(files) >= fewFiles && c.lackPartOf(glob[start:], steps) {
+		return false
 	}
-	if c.globs == nil {
-		c.globs = newGlobSearch(c.sorted)
+	return slices.ContainsFunc(files, func(file string) bool {
+		if !steps.spend(matchSteps + len(glob)*len(file)/bytesPerStep) {
+			return true
+		}
+		matched, _ := path.Match(glob, file)
+		return matched
+	})
+}
+
+// lackPartOf reports whether the glob needs some literal text that no file has.
+func (c *changedFiles) lackPartOf(glob string, steps *budget) bool {
+	if class := strings.IndexAny(glob, `[\`); class >= 0 {
+		glob = glob[:class]
 	}
-	return c.globs.anyFits(glob)
+	for literal := range strings.FieldsFuncSeq(glob, func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
+		if steps.spend(len(c.text)/bytesPerStep) && !strings.Contains(c.text, literal) {
+			return true
+		}
+	}
+	return false
 }

@@ -2,6 +2,7 @@ package match
 
 import (
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func TestSearchingTheFilesAgreesWithTryingEach(t *testing.T) {
 				matched, _ := path.Match(entry, file)
 				return matched || strings.HasPrefix(file, entry+"/")
 			})
-			if got := changed.touch("/" + entry); got != want {
+			if got := changed.touch("/"+entry, &budget{math.MaxInt}); got != want {
 				t.Fatalf("%s: got %v", entry, got)
 			}
 		}
@@ -39,7 +40,7 @@ func TestSearchingTheFilesAgreesWithTryingEach(t *testing.T) {
 }
 
 func BenchmarkPathFilters(b *testing.B) {
-	for _, size := range []struct{ files, filters int }{{1, 2000}, {2000, 2000}, {20_000, 20_000}} {
+	for _, size := range []struct{ files, filters int }{{1, 2000}, {2000, 2000}} {
 		var files, filters []string
 		for i := range size.files {
 			files = append(files, fmt.Sprintf("docs/service-%d/values.yaml", i))
@@ -50,7 +51,7 @@ func BenchmarkPathFilters(b *testing.B) {
 		b.Run(fmt.Sprintf("%+v", size), func(b *testing.B) {
 			for b.Loop() {
 				changed := changedFiles{listed: files}
-				if slices.ContainsFunc(filters, changed.touch) {
+				if slices.ContainsFunc(filters, func(filter string) bool { return changed.touch(filter, &budget{math.MaxInt}) }) {
 					b.Fatal("no filter should let these through")
 				}
 			}

@@ -2,48 +2,11 @@ package match
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"text/template/parse"
 
-	"github.com/Masterminds/sprig/v3"
-
 	"github.com/refnudge/refnudge/internal/repo"
 )
-
-// templateFunctions is the allow-list. Each reports false for arguments that
-// do not fit it.
-type templateFunctions map[string]func(args []string) (string, bool)
-
-func allowedFunctions() templateFunctions {
-	all, allowed := sprig.GenericFuncMap(), templateFunctions{}
-	for _, name := range []string{"lower", "upper", "trim", "trimAll", "trimPrefix", "trimSuffix", "replace", "trunc", "base", "dir"} {
-		function := all[name]
-		allowed[name] = func(args []string) (string, bool) {
-			switch call := function.(type) {
-			case func(string) string:
-				if len(args) == 1 {
-					return call(args[0]), true
-				}
-			case func(string, string) string:
-				if len(args) == 2 {
-					return call(args[0], args[1]), true
-				}
-			case func(string, string, string) string:
-				if len(args) == 3 {
-					return call(args[0], args[1], args[2]), true
-				}
-			case func(int, string) string:
-				if len(args) == 2 {
-					count, err := strconv.Atoi(args[0])
-					return call(count, args[1]), err == nil
-				}
-			}
-			return "", false
-		}
-	}
-	return allowed
-}
 
 // value is the result of part of a template. The zero value is unknown.
 type value struct {
@@ -67,12 +30,12 @@ func (v value) shown() string {
 
 // evaluation works out pipelines for one set of parameters.
 type evaluation struct {
-	functions templateFunctions
-	given     parameters
+	budget *budget
+	given  parameters
 }
 
 func (e evaluation) pipeline(pipe *parse.PipeNode) value {
-	if len(pipe.Decl) > 0 {
+	if len(pipe.Decl) > 0 || !e.budget.spend(itemCost*len(pipe.Cmds)) {
 		return value{}
 	}
 	var piped []value
@@ -108,15 +71,16 @@ func (e evaluation) call(name string, args []value) value {
 		}
 		return args[1]
 	}
-	function, allowed := e.functions[name]
-	if !allowed || slices.ContainsFunc(args, func(arg value) bool { return !arg.known }) {
+	if slices.ContainsFunc(args, func(arg value) bool { return !arg.known }) {
 		return value{}
 	}
 	texts := make([]string, len(args))
 	for i, arg := range args {
-		texts[i] = arg.text
+		if texts[i] = arg.text; !e.budget.spend(itemCost + len(arg.text)) {
+			return value{}
+		}
 	}
-	if result, ok := function(texts); ok {
+	if result, ok := apply(e.budget, name, texts); ok {
 		return known(result)
 	}
 	return value{}

@@ -13,20 +13,24 @@ const maxRendered = 2048
 // renderer fills in one set's templates. What it cannot be sure of becomes a
 // repo.Wildcard.
 type renderer struct {
+	*reading
 	goTemplate bool
-	functions  templateFunctions
 	// trees holds nil for text that does not parse.
-	trees    map[string]*parse.Tree
-	setsMade int
+	trees map[string]*parse.Tree
 }
 
-func newRenderer(goTemplate bool, functions templateFunctions) *renderer {
-	return &renderer{goTemplate: goTemplate, functions: functions, trees: map[string]*parse.Tree{}}
+func newRenderer(r *reading, goTemplate bool) *renderer {
+	return &renderer{reading: r, goTemplate: goTemplate, trees: map[string]*parse.Tree{}}
 }
 
 func (r *renderer) render(text string, given parameters) string {
-	if !strings.Contains(text, "{{") {
+	switch {
+	case !r.spend(len(text)):
+		return repo.Wildcard
+	case !strings.Contains(text, "{{"):
 		return text
+	case r.precision == folded:
+		return repo.Wildcard
 	}
 	var out strings.Builder
 	if r.goTemplate {
@@ -34,7 +38,7 @@ func (r *renderer) render(text string, given parameters) string {
 	} else {
 		renderPlaceholders(&out, text, given)
 	}
-	if out.Len() > maxRendered {
+	if !r.spend(out.Len()) || out.Len() > maxRendered {
 		return repo.Wildcard
 	}
 	return withoutBraces(out.String())
@@ -76,7 +80,7 @@ func renderPlaceholders(out *strings.Builder, text string, given parameters) {
 // cannot be cancelled.
 func (r *renderer) renderGo(out *strings.Builder, text string, given parameters) {
 	tree, parsed := r.trees[text]
-	if !parsed {
+	if !parsed && r.spend(parseCost*len(text)) {
 		tree = parse.New("field")
 		tree.Mode = parse.SkipFuncCheck
 		tree, _ = tree.Parse(text, "", "", map[string]*parse.Tree{})
@@ -94,7 +98,7 @@ func (r *renderer) renderGo(out *strings.Builder, text string, given parameters)
 		case *parse.TextNode:
 			out.Write(node.Text)
 		case *parse.ActionNode:
-			out.WriteString(evaluation{r.functions, given}.pipeline(node.Pipe).shown())
+			out.WriteString(evaluation{&r.budget, given}.pipeline(node.Pipe).shown())
 		default:
 			out.WriteString(repo.Wildcard)
 		}

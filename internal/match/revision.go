@@ -29,9 +29,9 @@ func parseRevision(text, tagPrefix string) revision {
 		return revision{name: text}
 	}
 
-	// A template may hide part of a range, as in ~{{version}}.
+	// A template may hide part of a range, as in ~{{version}} or 1.{{minor}}.
 	sample := strings.ReplaceAll(text, repo.Wildcard, "1")
-	if _, err := semver.NewVersion(sample); err == nil {
+	if _, err := semver.NewVersion(sample); err == nil && (sample == text || text == repo.Wildcard) {
 		return revision{name: tagPrefix + text}
 	}
 	versions, err := semver.NewConstraint(sample)
@@ -52,6 +52,15 @@ func isFullHash(text string) bool {
 
 func (r *revision) mayBeHead() bool {
 	return r.name == "" || repo.Fits(r.name, "HEAD")
+}
+
+// stepsFor is what it costs to ask whether the revision follows ref.
+func (r *revision) stepsFor(ref *pushedRef) int {
+	steps := matchSteps + len(r.name) + len(ref.Name)
+	if r.versions != nil {
+		steps += parseCost * (len(r.name) + len(ref.Name))
+	}
+	return steps
 }
 
 func (r *revision) follows(ref *pushedRef) bool {

@@ -36,13 +36,16 @@ type subscription struct {
 	paths string
 	// reads are the paths, written likewise, that the source is known to render from.
 	reads string
-	// source is the place of its revision in an Application's status.
+	// source is the place of its revision in an Application's status, or unknownSource.
 	source int
 	// directOnly leaves out repositories in subgroups.
 	directOnly  bool
 	allBranches bool
 	hydrate     bool
 }
+
+// unknownSource is the source of a subscription that stands for several.
+const unknownSource = -1
 
 // filedUnder is the narrowest pattern that the subscription's repositories fit.
 func (s *subscription) filedUnder() repo.ID {
@@ -123,10 +126,13 @@ func (s *subscription) isAffectedBy(e *event.Event) bool {
 func (s *subscription) judgeRefs(q *query) (verdict, *pushedRef) {
 	for i := range q.refs {
 		ref := &q.refs[i]
+		if !q.steps.spend(s.revision.stepsFor(ref)) {
+			return affected, nil
+		}
 		if !s.follows(ref) {
 			continue
 		}
-		if s.paths != "" && q.event.AllFiles && !q.files.touch(s.paths) {
+		if s.paths != "" && q.event.AllFiles && !q.files.touch(s.paths, &q.steps) {
 			return otherPaths, ref
 		}
 		return affected, ref

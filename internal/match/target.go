@@ -41,16 +41,15 @@ type goalKey struct {
 	sure   bool
 }
 
-func (q *query) target(decision Decision, ref *pushedRef) Target {
-	filed, s := decision.entry, decision.subscription
+func (q *query) target(filed *entry, s *subscription, ref *pushedRef) Target {
 	target := Target{Key: filed.key, HasGit: filed.hasGit, Hydrate: s.hydrate}
 	if filed.key.Kind != argocd.Application || ref == nil {
 		return target
 	}
-	target.Changed = len(q.event.Files) > 0 && slices.ContainsFunc(filed.subscriptions, q.changes)
+	target.Changed = len(q.event.Files) > 0 && slices.ContainsFunc(filed.subscriptions, q.changes) && !q.steps.spent()
 
 	// A hydrated Application's status shows another branch's commit, and a chart's a version.
-	if ref.After != "" && s.interest == commits && !s.hydrate {
+	if ref.After != "" && s.interest == commits && !s.hydrate && s.source != unknownSource {
 		key := goalKey{ref, s.repo, s.source, s.revision.surelyFollows(ref)}
 		if q.goals[key] == nil {
 			q.goals[key] = &Goal{Ref: ref.Ref, Repo: key.repo, Source: key.source, Sure: key.sure}
@@ -62,7 +61,7 @@ func (q *query) target(decision Decision, ref *pushedRef) Target {
 
 // changes reports whether the push lists a file that a source renders from.
 func (q *query) changes(s subscription) bool {
-	if !q.files.touch(s.reads) && !q.files.touch(s.paths) {
+	if !q.files.touch(s.reads, &q.steps) && !q.files.touch(s.paths, &q.steps) {
 		return false
 	}
 	v, _ := s.judge(q)

@@ -53,3 +53,21 @@ func Fits(pattern, text string) bool {
 	}
 	return false
 }
+
+// Widen returns a pattern that covers all that id and other do: the owner that
+// they share, or else their host, or else everything.
+func (id ID) Widen(other ID) ID {
+	switch {
+	case id == other:
+		return id
+	case id.Host != other.Host || strings.Contains(id.Host, Wildcard):
+		return ID{Host: Wildcard}
+	}
+	shared := 0
+	for i := 0; i < min(len(id.Path), len(other.Path)) && id.Path[i] == other.Path[i]; i++ {
+		if id.Path[i] == '/' {
+			shared = i + 1
+		}
+	}
+	return ID{Host: id.Host, Path: id.Path[:shared] + Wildcard}
+}
