@@ -7,7 +7,7 @@ const (
 	ObjectBudget = 16 << 20
 	// A smaller object gets less, so that many small ones cannot each spend it all.
 	// The base is ample for a few sources, and the rate for a list that feeds a URL.
-	objectBudgetBase, objectBudgetPerByte = 64 << 10, 192
+	objectBudgetBase, objectBudgetPerByte = 64 << 10, 256
 	// KeptByteCost makes a byte that stays in the index dearer than one that is dropped.
 	KeptByteCost = 4
 	// GlobCost is a glob's own, because every push has to try it on its files.

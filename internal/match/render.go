@@ -30,7 +30,7 @@ func (r *renderer) render(text string, given parameters) string {
 	case !strings.Contains(text, "{{"):
 		return text
 	case r.precision == folded:
-		return repo.Wildcard
+		return certainStart(text) + repo.Wildcard
 	}
 	var out strings.Builder
 	if r.goTemplate {
@@ -42,6 +42,16 @@ func (r *renderer) render(text string, given parameters) string {
 		return repo.Wildcard
 	}
 	return withoutBraces(out.String())
+}
+
+// certainStart returns a URL up to the last slash before its first template, if that
+// is past the host.
+func certainStart(url string) string {
+	literal, _, _ := strings.Cut(url, "{{")
+	if _, rest, _ := strings.Cut(literal, "://"); !strings.Contains(rest, "/") || len(literal) > maxRendered/2 {
+		return ""
+	}
+	return literal[:strings.LastIndexByte(literal, '/')+1]
 }
 
 // withoutBraces makes one wildcard of the templates that rendering left. They were

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -24,20 +25,21 @@ func TestCostlyObjectsAreNamedAndKeepNoPushOut(t *testing.T) {
 			names = append(names, `"`+object.Name+`"`)
 		}
 	}
-	n.Apply(harness.GitSet("newer"))
+	n.Apply(harness.GitSet("newer0"), harness.GitSet("newer1"))
 	replacement := binary.Serve(t, n.Kubeconfig())
 
 	files := `{"commits":[{"modified":[` + costly.Numbered(29_000, `"docs/%d.md"`, ",") + `]}],`
 	large := harness.GitHub("push", files+`"ref":"refs/heads/main","repository":{"default_branch":"main","html_url":"`+costly.Repository+`"}}`)
-	for _, replica := range []*harness.Replica{watching, replacement} {
+	for i, replica := range []*harness.Replica{watching, replacement} {
+		newer := "newer" + strconv.Itoa(i)
 		harness.Eventually(t, "the newer set is indexed and the others are named", func() bool {
 			status := harness.Get(t, replica.StatusURL+"/status.json").Body
-			return strings.Contains(status, "acme/newer") && strings.Count(status, "too large or complex") == len(names)
+			return strings.Contains(status, "acme/"+newer) && strings.Count(status, "too large or complex") == len(names)
 		})
 		expect(t, harness.Get(t, replica.StatusURL+"/status.json"), http.StatusOK, names...)
 
 		began := time.Now()
-		expect(t, replica.Deliver(harness.Push("newer")), http.StatusOK, "newer", "!-x1")
+		expect(t, replica.Deliver(harness.Push(newer)), http.StatusOK, newer, "!-x1")
 		took := time.Since(began)
 		if reply := replica.Deliver(large); reply.Status/100 != 2 || !strings.Contains(reply.Body, "globs-x1") {
 			t.Errorf("the tenant's own push got %.500s", reply)

@@ -59,7 +59,7 @@ func Objects(scale int) []Object {
 		app("filtered-sources", Numbered(2000*scale, "d%d", ";"), many(1000, source(`,"path":"p%d"`))),
 		app("lent-files", "", many(1000, source(`,"ref":"v","helm":{"valueFiles":["$v/%d"]}`))),
 		app("value-files", "", source(`,"path":"`+long(20_000, "d")+`","helm":{"valueFiles":[`+many(2000, `"%d"`)+`]}`)),
-		app("ranges", "", source("")+","+many(250, source(`,"targetRevision":"`+strings.Repeat(">1 ", 150)+`<%d"`))),
+		app("ranges", "", source("")+","+many(250, source(`,"targetRevision":"`+strings.Repeat("^1 ", 150)+`~%d"`))),
 	}
 }
 
