@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/refnudge/refnudge/internal/history"
+	"github.com/refnudge/refnudge/internal/intake"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/scm"
 )
@@ -48,9 +49,9 @@ func statusOf(code scm.Code) int {
 
 func refuseBody(err error) *scm.Refusal {
 	switch {
-	case errors.Is(err, limits.ErrTooLarge):
+	case errors.Is(err, intake.ErrTooLarge):
 		return &scm.Refusal{Code: tooLarge, Message: err.Error() + ": push fewer commits at a time"}
-	case errors.Is(err, limits.ErrOverloaded):
+	case errors.Is(err, intake.ErrDropped):
 		return &scm.Refusal{Code: overloaded, Message: err.Error() + ": deliver again shortly"}
 	default:
 		return &scm.Refusal{Code: incomplete, Message: "the body was cut short, or came too slowly"}
@@ -96,7 +97,7 @@ func (h *Webhook) reject(w http.ResponseWriter, r *http.Request, received time.T
 		h.unlogged.Add(1)
 	}
 
-	if refused.Code != tooLarge && refused.Code != overloaded {
+	if refused.Code != tooLarge {
 		writeFailure(w, refused.Code, refused.Message)
 		return
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/refnudge/refnudge/internal/dispatch"
 	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/history"
+	"github.com/refnudge/refnudge/internal/intake"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/match"
 	"github.com/refnudge/refnudge/internal/metrics"
@@ -34,14 +35,14 @@ type Parts struct {
 // Webhook handles deliveries.
 type Webhook struct {
 	Parts
-	bodies       limits.Budget
+	bodies       *intake.Bodies
 	rejectionLog *rate.Limiter
 	unlogged     atomic.Int64
 }
 
 // NewWebhook returns the handler for POST requests on the webhook path.
 func NewWebhook(parts Parts) *Webhook {
-	return &Webhook{Parts: parts, rejectionLog: rate.NewLimiter(rate.Every(limits.RejectionLogEvery), limits.RejectionLogBurst)}
+	return &Webhook{Parts: parts, bodies: intake.NewBodies(), rejectionLog: rate.NewLimiter(rate.Every(limits.RejectionLogEvery), limits.RejectionLogBurst)}
 }
 
 func (h *Webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -63,8 +64,9 @@ func (h *Webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // receive returns an authentic event that can be acted on now, or a refusal.
 func (h *Webhook) receive(r *http.Request) (e event.Event, refused *scm.Refusal) {
-	err := h.bodies.Read(r.Body, r.ContentLength, func(body []byte) {
+	err := h.bodies.Read(intake.CallerOf(r.Context()), r.Body, r.ContentLength, func(body []byte) bool {
 		e, refused = h.Receiver.Receive(&scm.Delivery{Header: r.Header, Body: body})
+		return refused == nil
 	})
 	if err != nil {
 		return e, refuseBody(err)

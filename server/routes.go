@@ -6,6 +6,7 @@ import (
 	"github.com/go-chi/chi/v5"
 
 	"github.com/refnudge/refnudge/handlers"
+	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/probes"
 )
 
@@ -21,7 +22,7 @@ func webhookRoutes(path string, webhook http.Handler, health *probes.Probes) htt
 
 func metricsRoutes(metrics http.Handler, health *probes.Probes) http.Handler {
 	router := probeRoutes(health)
-	router.Method(http.MethodGet, "/metrics", metrics)
+	router.With(costing(limits.ScrapeCost)).Method(http.MethodGet, "/metrics", metrics)
 	return router
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/refnudge/refnudge/handlers"
 	"github.com/refnudge/refnudge/internal/config"
+	"github.com/refnudge/refnudge/internal/intake"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/probes"
 )
@@ -48,31 +49,28 @@ func Listen(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.webhook, err = s.listen("LISTEN", settings.ListenAddr, webhookRoutes(settings.WebhookPath, s.Webhook, s.Probes)); err != nil {
+	if s.webhook, err = s.listen("LISTEN", settings.ListenAddr, limits.WebhookRoom, secure, webhookRoutes(settings.WebhookPath, s.Webhook, s.Probes)); err != nil {
 		return nil, err
 	}
-	if s.metrics, err = s.listen("METRICS", settings.MetricsAddr, metricsRoutes(s.Metrics, s.Probes)); err != nil {
+	if s.metrics, err = s.listen("METRICS", settings.MetricsAddr, limits.InternalRoom, nil, metricsRoutes(s.Metrics, s.Probes)); err != nil {
 		return nil, err
 	}
-	if s.status, err = s.listen("STATUS", settings.StatusAddr, statusRoutes(s.Status)); err != nil {
+	if s.status, err = s.listen("STATUS", settings.StatusAddr, limits.InternalRoom, nil, statusRoutes(s.Status)); err != nil {
 		return nil, err
-	}
-	if secure != nil {
-		// This offers no HTTP/2, whose streams would get around the limits per connection.
-		s.webhook.listener = tls.NewListener(s.webhook.listener, secure)
 	}
 	return s, nil
 }
 
-func (s *Server) listen(name, addr string, handler http.Handler) (endpoint, error) {
-	listener, err := net.Listen("tcp", addr)
+func (s *Server) listen(name, addr string, room int, secure *tls.Config, handler http.Handler) (endpoint, error) {
+	socket, err := net.Listen("tcp", addr)
 	if err != nil {
 		return endpoint{}, fmt.Errorf("change REFNUDGE_%s_ADDR: %w", name, err)
 	}
-	// At debug level, because every TCP health check is a failed TLS handshake.
 	errorLog, err := zap.NewStdLogAt(s.Log, zap.DebugLevel)
-	return endpoint{listener: listener, server: &http.Server{
-		Handler:           handler,
+	return endpoint{listener: &listener{Listener: socket, room: intake.NewRoom(room), secure: secure, log: s.Log}, server: &http.Server{
+		Handler:           countHeaders(handler),
+		ConnContext:       connectionContext,
+		ConnState:         noteIdle,
 		MaxHeaderBytes:    limits.MaxHeaders,
 		ReadHeaderTimeout: limits.HeaderTimeout,
 		ReadTimeout:       limits.RequestTimeout,

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
 	"time"
 
@@ -135,11 +134,6 @@ func (s *service) useCluster() error {
 }
 
 func (s *service) run(ctx context.Context) error {
-	// One core carries thousands of deliveries a second. With more, waking another
-	// thread for each request adds nearly half to its cost.
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1)
-	}
 	about := handlers.About{Version: buildVersion(), Replica: s.replica, Started: time.Now(), Source: s.source}
 	health := probes.New(s.parts.Unsynced, s.parts.Metrics, s.parts.Log)
 	listening, err := server.Listen(server.Options{

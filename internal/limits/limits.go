@@ -11,22 +11,31 @@ const (
 	MaxDiscarded = 2 * MaxBody
 	// MaxHeaders is many times what a sender and its proxies add together.
 	MaxHeaders = 32 << 10
+	// MaxHeaderCount is the same for their number.
+	MaxHeaderCount = 200
 	// MaxText clips an event's name, id and refs wherever they are logged or kept.
 	MaxText = 256
 	// MaxCommits are kept of a push, to tell an older commit from a later one.
 	MaxCommits = 20
 
-	// A body may grow only while all bodies together stay under the ceiling for
-	// its size, so large uploads cannot take the room that ordinary pushes need.
-	smallBody, smallBodyCeiling   = 64 << 10, 88 << 20
-	mediumBody, mediumBodyCeiling = 1 << 20, 72 << 20
-	largeBodyCeiling              = 56 << 20
-	// Bodies over hugeBody are verified and decoded one at a time.
-	hugeBody = 4 << 20
-	// collectAfter is how much memory of finished bodies may wait for the collector.
-	collectAfter = 16 << 20
-	// firstBuffer holds most pushes whole, and is all that a silent caller costs.
-	firstBuffer = 16 << 10
+	// WebhookRoom is the memory of the webhook port's unverified and idle connections.
+	// It holds two of the largest bodies. Verified requests have as much again.
+	WebhookRoom = 64 << 20
+	// InternalRoom is the same for the metrics port, and for the status page.
+	InternalRoom = 16 << 20
+	// ConnectionCost is a connection's stack and buffers. What it sends is added.
+	ConnectionCost = 48 << 10
+	// HeaderCost is a header's entry in a map.
+	HeaderCost = 128
+	// ScrapeCost is a page of metrics and its compressor.
+	ScrapeCost = 1 << 20
+	// SmallRequest covers ordinary pushes. Larger ones compete with each other for
+	// room, and are verified and decoded MaxBody at a time.
+	SmallRequest = 128 << 10
+	// SmallBodiesAtOnce is how much of the others is verified and decoded at a time.
+	SmallBodiesAtOnce = 1 << 20
+	// CollectAfter is how much of finished large bodies may wait for the collector.
+	CollectAfter = 8 << 20
 
 	// HeaderTimeout closes a connection that trickles. Most senders give up after
 	// 10 s themselves.

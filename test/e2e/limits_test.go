@@ -4,11 +4,16 @@ package e2e
 
 import (
 	"bytes"
+	"context"
+	"crypto/tls"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,7 +45,7 @@ func TestBodiesWorkUpTo25MiB(t *testing.T) {
 // Built without the race detector, which multiplies memory.
 func TestLargeUploadsStarveNothing(t *testing.T) {
 	n := namespace(t, harness.GitSet("deploy"))
-	replica := harness.Build(t).Serve(t, n.Kubeconfig(), "REFNUDGE_GOGS_SECRET="+harness.Secret)
+	replica := harness.Build(t).Serve(t, n.Kubeconfig(), "REFNUDGE_GOGS_SECRET="+harness.Secret, chartMemoryLimit)
 	wrong := strings.Repeat("0", 64)
 	for _, upload := range []harness.Delivery{
 		paddedPush(20 << 20).SignedWith("wrong"),
@@ -52,8 +57,9 @@ func TestLargeUploadsStarveNothing(t *testing.T) {
 		for range 30 {
 			uploads.Go(func() {
 				reply, err := upload.Post(harness.NewClient(false), replica.URL+"/api/webhook")
-				if err != nil || (reply.Status != http.StatusUnauthorized && reply.Status != http.StatusServiceUnavailable) {
-					t.Errorf("an upload got %v, %v", reply, err)
+				// An error is an upload that was dropped to make room.
+				if err == nil && reply.Status != http.StatusUnauthorized {
+					t.Errorf("an upload got %v", reply)
 				}
 			})
 		}
@@ -62,10 +68,107 @@ func TestLargeUploadsStarveNothing(t *testing.T) {
 			expect(t, replica.Deliver(harness.Push("deploy")), http.StatusOK)
 		}
 		uploads.Wait()
-		_, peak := replica.Memory()
-		t.Logf("peak memory: %.0f MiB", peak)
-		if peak >= 256 {
-			t.Errorf("%.0f MiB after uploads of %.20s", peak, upload.Body)
+		expectLittleMemory(t, replica)
+	}
+}
+
+const chartMemoryLimit = "GOMEMLIMIT=409MiB"
+
+func expectLittleMemory(t *testing.T, replica *harness.Replica) {
+	t.Helper()
+	_, peak := replica.Memory()
+	t.Logf("peak memory: %.0f MiB", peak)
+	if peak >= 256 {
+		t.Error("that is 256 MiB or more")
+	}
+}
+
+// flood opens count connections that send opening and then stall. It calls during
+// for as long as that takes, and once more with all of them open.
+func flood(t *testing.T, url string, count int, opening string, during func()) {
+	scheme, addr, _ := strings.Cut(url, "://")
+	var senders, holders sync.WaitGroup
+	var left atomic.Int64
+	left.Store(int64(count))
+	open, closeAll := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer holders.Wait()
+	defer senders.Wait()
+	defer closeAll()
+	for range 32 {
+		senders.Go(func() {
+			for left.Add(-1) >= 0 && open.Err() == nil {
+				raw, err := new(net.Dialer).DialContext(open, "tcp", addr)
+				if err != nil {
+					t.Error(err)
+					left.Store(0)
+					return
+				}
+				forget := context.AfterFunc(open, func() { raw.Close() })
+				connection := raw
+				if scheme == "https" {
+					connection = tls.Client(raw, &tls.Config{InsecureSkipVerify: true, CurvePreferences: []tls.CurveID{tls.X25519}})
+				}
+				// This fails if the replica has already hung up.
+				_, _ = io.WriteString(connection, opening)
+				// Closing what the replica has closed keeps the test within its files and ports.
+				holders.Go(func() {
+					_, _ = io.Copy(io.Discard, raw)
+					forget()
+					raw.Close()
+				})
+			}
+		})
+	}
+	pace := time.NewTicker(50 * time.Millisecond)
+	defer pace.Stop()
+	for ; left.Load() > 0 && open.Err() == nil; <-pace.C {
+		during()
+	}
+	senders.Wait()
+	during()
+}
+
+// FLOOD_SCALES=1,10 also runs each flood at ten times its size.
+func TestAFloodOfStrangersKeepsNoPushOrProbeOut(t *testing.T) {
+	n := cluster.Namespace(t, "test-")
+	n.Apply(harness.GitSet("deploy"))
+	binary := harness.Build(t)
+	const post = "POST /api/webhook HTTP/1.1\r\nHost: hook\r\nX-GitHub-Event: push\r\n"
+	headers := func(count, size int) string {
+		return strings.Join(harness.Many(count, func(i int) string {
+			return strconv.FormatInt(int64(i), 36) + ":" + strings.Repeat("x", size) + "\n"
+		}), "")
+	}
+	for _, load := range []struct {
+		name, opening string
+		count         int
+	}{
+		{"no body", post + "Content-Length: 1000\r\n\r\n", 5640},
+		{"stalled uploads", post + "Content-Length: 26214400\r\n\r\n" + strings.Repeat("x", 44<<20/328), 328},
+		{"empty headers", post + headers(6500, 0), 1400},
+		{"long headers", post + headers(190, 160), 1400},
+		{"headers behind a probe", "GET / HTTP/1.1\r\nHost: hook\r\n\r\n" + post + headers(950, 0), 1400},
+	} {
+		for _, scale := range harness.Sizes(t, "FLOOD_SCALES", "1") {
+			for _, port := range []string{"http", "https", "metrics"} {
+				t.Run(fmt.Sprintf("%s/%s/%dx", load.name, port, scale), func(t *testing.T) {
+					replica := binary.Serve(t, n.Kubeconfig(), chartMemoryLimit, fmt.Sprint("REFNUDGE_TLS_SELF_SIGNED=", port == "https"))
+					target := replica.URL
+					if port == "metrics" {
+						target = replica.MetricsURL
+					}
+					var slowest time.Duration
+					flood(t, target, load.count*scale, load.opening, func() {
+						sent := time.Now()
+						expect(t, replica.Deliver(harness.Push("deploy")), http.StatusOK)
+						slowest = max(slowest, time.Since(sent))
+						expect(t, harness.Get(t, replica.URL+"/readyz"), http.StatusOK)
+						expect(t, harness.Get(t, replica.MetricsURL+"/readyz"), http.StatusOK)
+					})
+					t.Logf("slowest push: %v", slowest)
+					expectLittleMemory(t, replica)
+				})
+			}
 		}
 	}
 }

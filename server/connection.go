@@ -1,0 +1,191 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"go.uber.org/zap"
+
+	"github.com/refnudge/refnudge/internal/intake"
+	"github.com/refnudge/refnudge/internal/limits"
+)
+
+const (
+	// readAhead is net/http's buffer, which may hold the start of the next request.
+	readAhead = 4 << 10
+
+	tooManyHeaders = "HTTP/1.1 431 Request Header Fields Too Large\r\nConnection: close\r\n\r\nthe request has too many headers\n"
+	notHTTPS       = "HTTP/1.0 400 Bad Request\r\n\r\nClient sent an HTTP request to an HTTPS server.\n"
+)
+
+// listener gives each connection a place in a room.
+type listener struct {
+	net.Listener
+	room *intake.Room
+	// secure is nil for plain HTTP.
+	secure *tls.Config
+	log    *zap.Logger
+}
+
+func (l *listener) Accept() (net.Conn, error) {
+	raw, err := l.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	wire := &wire{Conn: raw, caller: l.room.Enter(func() { _ = raw.Close() })}
+	c := &connection{Conn: wire, wire: wire, log: l.log}
+	if l.secure != nil {
+		// This offers no HTTP/2, whose streams would get around the limits per connection.
+		c.Conn = tls.Server(wire, l.secure)
+		c.handshake = c.Conn.(*tls.Conn).Handshake
+	}
+	return c, nil
+}
+
+// wire charges a caller for each byte that it sends, beneath any TLS.
+type wire struct {
+	net.Conn
+	caller   *intake.Caller
+	received int
+}
+
+func (w *wire) Read(p []byte) (int, error) {
+	n, err := w.Conn.Read(p)
+	if n > 0 {
+		w.received += n
+		w.caller.Charge(n)
+	}
+	return n, err
+}
+
+// connection counts header lines, above any TLS, before net/http has built a map
+// of them all: an entry costs twenty times the shortest line.
+type connection struct {
+	net.Conn
+	wire *wire
+	log  *zap.Logger
+	// handshake is nil once there is none to make.
+	handshake func() error
+
+	mu          sync.Mutex
+	pastHeaders bool
+	lines       int
+	// buffered is the most that one read may have left in TLS's and net/http's buffers.
+	buffered int
+}
+
+func (c *connection) Read(p []byte) (int, error) {
+	before := c.wire.received
+	if err := c.shakeHands(); err != nil {
+		return 0, err
+	}
+	c.mu.Lock()
+	inHeaders, lines := !c.pastHeaders, c.lines
+	c.mu.Unlock()
+	// net/http asks for more only if all that it has read so far was headers.
+	if inHeaders && lines > limits.MaxHeaderCount+1 {
+		c.refuse(c.Conn, tooManyHeaders)
+		return 0, io.EOF
+	}
+
+	n, err := c.Conn.Read(p)
+	lines = bytes.Count(p[max(0, n-readAhead):n], []byte("\n"))
+	c.mu.Lock()
+	c.lines += lines
+	c.buffered = max(c.buffered, c.wire.received-before+lines*limits.HeaderCost)
+	c.mu.Unlock()
+	return n, err
+}
+
+// shakeHands does what net/http does for a connection that it knows to be TLS.
+func (c *connection) shakeHands() error {
+	handshake := c.handshake
+	if handshake == nil {
+		return nil
+	}
+	c.handshake = nil
+	_ = c.SetWriteDeadline(time.Now().Add(limits.HeaderTimeout))
+	err := handshake()
+	if record, ok := errors.AsType[tls.RecordHeaderError](err); ok && record.Conn != nil {
+		c.refuse(record.Conn, notHTTPS)
+	}
+	if err != nil {
+		// At debug level, because every TCP health check is a failed handshake.
+		c.log.Debug("TLS handshake error", zap.Stringer("remote", c.RemoteAddr()), zap.Error(err))
+	}
+	return err
+}
+
+func (c *connection) refuse(to net.Conn, reply string) {
+	_ = to.SetWriteDeadline(time.Now().Add(limits.HeaderTimeout))
+	_, _ = io.WriteString(to, reply)
+	_ = to.Close()
+}
+
+// CloseWrite lets net/http end a refusal before it closes on a caller who is still sending.
+func (c *connection) CloseWrite() error {
+	if secure, ok := c.Conn.(*tls.Conn); ok {
+		return secure.CloseWrite()
+	}
+	return c.wire.Conn.(*net.TCPConn).CloseWrite()
+}
+
+func (c *connection) Close() error {
+	defer c.wire.caller.Leave()
+	return c.Conn.Close()
+}
+
+func (c *connection) expectHeaders(expect bool) (buffered int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.pastHeaders, c.lines = !expect, 0
+	return c.buffered
+}
+
+type connectionKey struct{}
+
+func connectionContext(ctx context.Context, conn net.Conn) context.Context {
+	c := conn.(*connection)
+	return intake.WithCaller(context.WithValue(ctx, connectionKey{}, c), c.wire.caller)
+}
+
+func noteIdle(conn net.Conn, state http.ConnState) {
+	if c := conn.(*connection); state == http.StateIdle {
+		c.wire.caller.Rest(c.expectHeaders(true))
+	}
+}
+
+// countHeaders makes the count exact, now that the headers have ended.
+func countHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c := r.Context().Value(connectionKey{}).(*connection)
+		c.expectHeaders(false)
+		count := len(r.Trailer)
+		for _, values := range r.Header {
+			count += len(values)
+		}
+		c.wire.caller.Charge(count * limits.HeaderCost)
+		if count > limits.MaxHeaderCount {
+			c.refuse(c.Conn, tooManyHeaders)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// costing charges for a reply that takes size bytes to make.
+func costing(size int) func(http.Handler) http.Handler {
+	return func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			intake.CallerOf(r.Context()).Charge(size)
+			next.ServeHTTP(w, r)
+		})
+	}
+}
