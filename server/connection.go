@@ -77,8 +77,10 @@ type connection struct {
 	mu          sync.Mutex
 	pastHeaders bool
 	lines       int
-	// buffered is the most that one read may have left in TLS's and net/http's buffers.
-	buffered int
+	// largestRead is how far TLS's buffers may have grown.
+	largestRead int
+	// linesAhead may belong to a next request that net/http has already buffered.
+	linesAhead int
 }
 
 func (c *connection) Read(p []byte) (int, error) {
@@ -99,7 +101,11 @@ func (c *connection) Read(p []byte) (int, error) {
 	lines = bytes.Count(p[max(0, n-readAhead):n], []byte("\n"))
 	c.mu.Lock()
 	c.lines += lines
-	c.buffered = max(c.buffered, c.wire.received-before+lines*limits.HeaderCost)
+	c.largestRead = max(c.largestRead, c.wire.received-before)
+	// A read of one byte is only net/http watching for a hang-up.
+	if len(p) > 1 {
+		c.linesAhead = lines
+	}
 	c.mu.Unlock()
 	return n, err
 }
@@ -146,7 +152,7 @@ func (c *connection) expectHeaders(expect bool) (buffered int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.pastHeaders, c.lines = !expect, 0
-	return c.buffered
+	return c.largestRead + c.linesAhead*limits.HeaderCost
 }
 
 type connectionKey struct{}

@@ -5,6 +5,7 @@ import (
 	"container/list"
 	"context"
 	"sync"
+	"time"
 
 	"github.com/refnudge/refnudge/internal/limits"
 )
@@ -16,6 +17,8 @@ const (
 	small group = iota
 	large
 	idle
+	// proven connections are idle, and have carried a verified request, as a balancer's have.
+	proven
 	// kept callers are being verified or have been, and are never dropped.
 	kept
 	groups
@@ -51,18 +54,27 @@ type Caller struct {
 	group group
 	held  int
 	place *list.Element
+	// since is when it joined its group.
+	since time.Time
+	// restsIn is idle or proven.
+	restsIn group
 }
 
-// Enter admits a connection, which hangUp closes. It waits only while kept
-// callers hold a whole room's worth, because nobody can be dropped for those.
+// Enter admits a connection, which hangUp closes. It waits while nobody may be
+// dropped for it, which leaves later connections in the kernel's queue.
 func (r *Room) Enter(hangUp func()) *Caller {
-	c := &Caller{room: r, hangUp: hangUp}
+	c := &Caller{room: r, hangUp: hangUp, restsIn: idle}
 	c.present, c.leave = context.WithCancel(context.Background())
 	r.mu.Lock()
 	for r.held[kept] >= r.size {
 		r.released.Wait()
 	}
-	c.place = r.callers[small].PushBack(c)
+	if wait := r.graceLeft(); wait > 0 {
+		r.mu.Unlock()
+		time.Sleep(wait)
+		r.mu.Lock()
+	}
+	c.place, c.since = r.callers[small].PushBack(c), time.Now()
 	r.mu.Unlock()
 	c.Charge(limits.ConnectionCost)
 	return c
@@ -81,7 +93,12 @@ func (c *Caller) Charge(size int) {
 
 // Rest ends a request. The connection goes on holding its buffers, and size more.
 func (c *Caller) Rest(size int) {
-	c.change(func() { c.move(idle, limits.ConnectionCost+size) })
+	c.change(func() {
+		if c.group == kept {
+			c.restsIn = proven
+		}
+		c.move(c.restsIn, limits.ConnectionCost+size)
+	})
 }
 
 // Leave gives back all that the caller holds.
@@ -107,7 +124,7 @@ func (c *Caller) change(apply func()) (present bool) {
 	if present = c.place != nil; present {
 		apply()
 	}
-	for r.held[small]+r.held[large]+r.held[idle] > r.size {
+	for r.droppable() > r.size {
 		oldest := r.callers[r.fullest()].Front().Value.(*Caller)
 		oldest.remove()
 		dropped = append(dropped, oldest)
@@ -118,6 +135,17 @@ func (c *Caller) change(apply func()) (present bool) {
 	}
 	return present
 }
+
+// graceLeft is how long the next small caller to be dropped is still new. It counts
+// from three quarters full, because those already in have yet to send their requests.
+func (r *Room) graceLeft() time.Duration {
+	if r.droppable() <= r.size/4*3 || r.fullest() != small {
+		return 0
+	}
+	return limits.Grace - time.Since(r.callers[small].Front().Value.(*Caller).since)
+}
+
+func (r *Room) droppable() int { return r.held[small] + r.held[large] + r.held[idle] + r.held[proven] }
 
 func (r *Room) fullest() group {
 	fullest := small
@@ -138,7 +166,7 @@ func (c *Caller) move(to group, held int) {
 	r.held[to] += held
 	if to != c.group {
 		r.callers[c.group].Remove(c.place)
-		c.place = r.callers[to].PushBack(c)
+		c.place, c.since = r.callers[to].PushBack(c), time.Now()
 	}
 	c.group, c.held = to, held
 }

@@ -22,7 +22,10 @@ const (
 	// It holds two of the largest bodies. Verified requests have as much again.
 	WebhookRoom = 64 << 20
 	// InternalRoom is the same for the metrics port, and for the status page.
-	InternalRoom = 16 << 20
+	InternalRoom = 32 << 20
+	// Grace is a new caller's time to send its request before newer ones displace it.
+	// A longer one would keep every caller waiting in the kernel's queue during a flood.
+	Grace = 100 * time.Millisecond
 	// ConnectionCost is a connection's stack and buffers. What it sends is added.
 	ConnectionCost = 48 << 10
 	// HeaderCost is a header's entry in a map.

@@ -15,7 +15,7 @@ func TestTheDocsGiveEachLimit(t *testing.T) {
 	seconds := func(d time.Duration) string { return fmt.Sprint(d.Seconds(), " s") }
 	want := []string{
 		mebibytes(MaxBody), fmt.Sprint(MaxHeaders>>10, " KiB"), fmt.Sprint(MaxHeaderCount),
-		mebibytes(WebhookRoom), mebibytes(InternalRoom), mebibytes(WebhookRoom), mebibytes(SmallBodiesAtOnce), mebibytes(MaxBody),
+		mebibytes(WebhookRoom), mebibytes(InternalRoom), seconds(Grace), mebibytes(WebhookRoom), mebibytes(SmallBodiesAtOnce), mebibytes(MaxBody),
 		seconds(HeaderTimeout), seconds(RequestTimeout), seconds(ReplyTimeout), seconds(IdleTimeout), seconds(WriteWait), seconds(StoreWait),
 		fmt.Sprint(MaxJournal>>10, " KiB"), fmt.Sprint(MaxJournalFiles>>10, " KiB"), fmt.Sprint(WrittenAtOnce),
 		seconds(RequestDrainTimeout), seconds(DrainTimeout),

@@ -99,7 +99,9 @@ func flood(t *testing.T, url string, count int, opening string, during func()) {
 			for left.Add(-1) >= 0 && open.Err() == nil {
 				raw, err := new(net.Dialer).DialContext(open, "tcp", addr)
 				if err != nil {
-					t.Error(err)
+					if open.Err() == nil {
+						t.Error(err)
+					}
 					left.Store(0)
 					return
 				}
