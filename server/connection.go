@@ -77,8 +77,8 @@ type connection struct {
 	mu          sync.Mutex
 	pastHeaders bool
 	lines       int
-	// largestRead is how far TLS's buffers may have grown.
-	largestRead int
+	// tlsBuffers grow by doubling to hold the largest read, and never shrink.
+	tlsBuffers int
 	// linesAhead may belong to a next request that net/http has already buffered.
 	linesAhead int
 }
@@ -101,12 +101,19 @@ func (c *connection) Read(p []byte) (int, error) {
 	lines = bytes.Count(p[max(0, n-readAhead):n], []byte("\n"))
 	c.mu.Lock()
 	c.lines += lines
-	c.largestRead = max(c.largestRead, c.wire.received-before)
+	grown := 0
+	if c.Conn != c.wire {
+		grown = max(0, 2*(c.wire.received-before)-c.tlsBuffers)
+		c.tlsBuffers += grown
+	}
 	// A read of one byte is only net/http watching for a hang-up.
 	if len(p) > 1 {
 		c.linesAhead = lines
 	}
 	c.mu.Unlock()
+	if grown > 0 {
+		c.wire.caller.Charge(grown)
+	}
 	return n, err
 }
 
@@ -152,7 +159,7 @@ func (c *connection) expectHeaders(expect bool) (buffered int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.pastHeaders, c.lines = !expect, 0
-	return c.largestRead + c.linesAhead*limits.HeaderCost
+	return c.tlsBuffers + c.linesAhead*limits.HeaderCost
 }
 
 type connectionKey struct{}
