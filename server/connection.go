@@ -20,6 +20,8 @@ import (
 const (
 	// readAhead is net/http's buffer, which may hold the start of the next request.
 	readAhead = 4 << 10
+	// headerStep is how much net/http gets to parse between two counts.
+	headerStep = 1 << 10
 
 	tooManyHeaders = "HTTP/1.1 431 Request Header Fields Too Large\r\nConnection: close\r\n\r\nthe request has too many headers\n"
 	notHTTPS       = "HTTP/1.0 400 Bad Request\r\n\r\nClient sent an HTTP request to an HTTPS server.\n"
@@ -97,6 +99,9 @@ func (c *connection) Read(p []byte) (int, error) {
 		return 0, io.EOF
 	}
 
+	if inHeaders {
+		p = p[:min(len(p), headerStep)]
+	}
 	n, err := c.Conn.Read(p)
 	lines = bytes.Count(p[max(0, n-readAhead):n], []byte("\n"))
 	c.mu.Lock()

@@ -76,13 +76,14 @@ func overBothSchemes(t *testing.T, test func(t *testing.T, connect func() net.Co
 }
 
 func TestTooManyHeadersGet431WithoutWaitingForTheirEnd(t *testing.T) {
-	trailers := "Transfer-Encoding: chunked\r\nTrailer: a"
+	var trailers strings.Builder
+	trailers.WriteString("Transfer-Encoding: chunked\r\nTrailer: a")
 	for i := range limits.MaxHeaderCount {
-		trailers += fmt.Sprint(",a", i)
+		fmt.Fprint(&trailers, ",a", i)
 	}
 	overBothSchemes(t, func(t *testing.T, connect func() net.Conn) {
 		for _, headers := range []string{
-			strings.Repeat("a:\r\n", limits.MaxHeaderCount+1) + "\r\n", strings.Repeat("a:\n", 6500), trailers + "\r\n\r\n",
+			strings.Repeat("a:\r\n", limits.MaxHeaderCount+1) + "\r\n", strings.Repeat("a:\n", 6500), trailers.String() + "\r\n\r\n",
 			"a:" + strings.Repeat("x", 2*limits.MaxHeaders),
 		} {
 			c := connect()

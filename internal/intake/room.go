@@ -125,7 +125,7 @@ func (c *Caller) change(apply func()) (present bool) {
 		apply()
 	}
 	for r.droppable() > r.size {
-		oldest := r.callers[r.fullest()].Front().Value.(*Caller)
+		oldest := r.callers[r.loser()].Front().Value.(*Caller)
 		oldest.remove()
 		dropped = append(dropped, oldest)
 	}
@@ -139,22 +139,31 @@ func (c *Caller) change(apply func()) (present bool) {
 // graceLeft is how long the next small caller to be dropped is still new. It counts
 // from three quarters full, because those already in have yet to send their requests.
 func (r *Room) graceLeft() time.Duration {
-	if r.droppable() <= r.size/4*3 || r.fullest() != small {
+	if r.droppable() <= r.size/4*3 || r.loser() != small {
 		return 0
 	}
-	return limits.Grace - time.Since(r.callers[small].Front().Value.(*Caller).since)
+	return limits.Grace - r.oldestSmall()
+}
+
+func (r *Room) oldestSmall() time.Duration {
+	return time.Since(r.callers[small].Front().Value.(*Caller).since)
 }
 
 func (r *Room) droppable() int { return r.held[small] + r.held[large] + r.held[idle] + r.held[proven] }
 
-func (r *Room) fullest() group {
-	fullest := small
-	for g := range kept {
-		if r.held[g] > r.held[fullest] {
-			fullest = g
+// loser is the group that holds the most. While all small callers are new, another
+// group that is over its share loses in their place.
+func (r *Room) loser() group {
+	other := large
+	for _, g := range []group{idle, proven} {
+		if r.held[g] > r.held[other] {
+			other = g
 		}
 	}
-	return fullest
+	if r.held[other] > r.held[small] || r.held[other] > r.size/4 && r.oldestSmall() < limits.Grace {
+		return other
+	}
+	return small
 }
 
 func (c *Caller) move(to group, held int) {
