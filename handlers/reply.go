@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/goccy/go-json"
+	json "github.com/go-json-experiment/json/v1"
 	"go.uber.org/zap"
 
 	"github.com/refnudge/refnudge/internal/delivery"

@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 	"unicode"
 
-	"github.com/goccy/go-json"
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/spf13/cobra"
 )
 
@@ -32,11 +32,10 @@ func (f *format) Set(value string) error {
 func (f *format) addTo(cmd *cobra.Command) { cmd.Flags().VarP(f, "output", "o", "the format to print") }
 
 func printJSON[Value any](w io.Writer, value Value) error {
-	text, err := json.MarshalIndentWithOption(value, "", "  ", json.DisableHTMLEscape())
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s\n", text)
-	}
-	return err
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }
 
 func printTable(w io.Writer, rows [][]string) error {

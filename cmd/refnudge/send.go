@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-json"
+	json "github.com/go-json-experiment/json/v1"
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/goccy/go-json"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -20,8 +19,9 @@ var (
 
 // checkAccess asks ahead, so that a missing CRD is told from a missing
 // permission, and a missing patch shows at start and not on the first push.
+// The feed retries, so that being told to wait is not taken for silence.
 func (c *Client) checkAccess(ctx context.Context, kind Kind, namespace string, verbs []string) error {
-	served, err := kube.Fetch[metav1.APIResourceList](ctx, c.cluster.Get().AbsPath("/apis", apiVersion))
+	served, err := kube.Fetch[metav1.APIResourceList](ctx, c.cluster.Get().MaxRetries(0).AbsPath("/apis", apiVersion))
 	if err != nil && !apierrors.IsNotFound(err) {
 		return err
 	}
@@ -51,11 +51,8 @@ func (c *Client) checkAccess(ctx context.Context, kind Kind, namespace string, v
 
 func (c *Client) may(ctx context.Context, verb string, kind Kind, namespace string) (bool, error) {
 	attributes := map[string]string{"verb": verb, "group": group, "resource": kind.resource(), "namespace": namespace}
-	body, err := json.Marshal(map[string]map[string]map[string]string{"spec": {"resourceAttributes": attributes}})
-	if err != nil {
-		return false, err
-	}
-	review, err := kube.Fetch[struct{ Status struct{ Allowed bool } }](ctx, c.cluster.Post().
+	body := kube.JSON(map[string]map[string]map[string]string{"spec": {"resourceAttributes": attributes}})
+	review, err := kube.Fetch[struct{ Status struct{ Allowed bool } }](ctx, c.cluster.Post().MaxRetries(0).
 		AbsPath("/apis/authorization.k8s.io/v1/selfsubjectaccessreviews").SetHeader("Content-Type", "application/json").Body(body))
 	return review.Status.Allowed, err
 }

@@ -1,7 +1,5 @@
 package argocd
 
-import "strings"
-
 // The annotations that refnudge writes.
 const (
 	SetRefreshAnnotation = "argocd.argoproj.io/application-set-refresh"
@@ -35,7 +33,7 @@ func requestsAmong(kind Kind, annotations map[string]string) (requests map[strin
 			if requests == nil {
 				requests = map[string]string{}
 			}
-			requests[name] = strings.Clone(value)
+			requests[name] = value
 		}
 	}
 	return requests

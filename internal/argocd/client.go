@@ -43,7 +43,7 @@ func (c *Client) ListAll(ctx context.Context, namespaces Namespaces, each func(*
 		for _, scope := range namespaces.scopes() {
 			// From the API server's cache, as the watches are. Reading etcd takes several times as long.
 			request := c.request(http.MethodGet, kind, scope).Param("resourceVersion", "0")
-			_, err := list(ctx, kind, request, func(object *Object) {
+			_, err := list(ctx, kind, request, longSilence, func(object *Object) {
 				if namespaces.Contains(object.Namespace) {
 					each(object)
 				}

@@ -5,43 +5,109 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/goccy/go-json"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 )
 
-// maxFailure bounds what is kept of a message; a failed render can quote pages.
-const maxFailure = 1000
+// What State keeps is bounded, whatever an object holds.
+const (
+	// maxFailure is for a message; a failed render can quote pages.
+	maxFailure = 1000
+	// maxWord is the longest name that Kubernetes allows.
+	maxWord      = 253
+	maxRevisions = 100
+	// maxSteps is more entries of Argo CD's than fit in one object.
+	maxSteps = 10_000
+)
 
 // document is an object on the wire. The raw parts are digested as they came,
 // which works because the API server writes keys in a fixed order.
 type document struct {
 	Metadata struct {
-		Namespace, Name, ResourceVersion string
-		Annotations, Labels, Finalizers  json.RawMessage
-		OwnerReferences                  []struct {
-			Kind       Kind
-			Name       string
-			Controller bool
-		}
-	}
-	Spec   json.RawMessage
-	Status status
+		Namespace       string         `json:"namespace"`
+		Name            string         `json:"name"`
+		ResourceVersion string         `json:"resourceVersion"`
+		Annotations     jsontext.Value `json:"annotations"`
+		Labels          jsontext.Value `json:"labels"`
+		Finalizers      jsontext.Value `json:"finalizers"`
+		Owners          []owner        `json:"ownerReferences"`
+	} `json:"metadata"`
+	Spec   jsontext.Value `json:"spec"`
+	Status status         `json:"status"`
+}
+
+type owner struct {
+	Kind       Kind   `json:"kind"`
+	Name       string `json:"name"`
+	Controller bool   `json:"controller"`
 }
 
 type status struct {
-	Conditions []condition
-	Sync       struct {
-		Status, Revision string
-		Revisions        []string
-	}
-	Health            struct{ Status string }
-	OperationState    struct{ Phase string }
-	SourceHydrator    struct{ CurrentOperation struct{ Phase string } }
-	ApplicationStatus []struct{ Application, Step string }
+	Failures []condition `json:"conditions"`
+	Sync     struct {
+		Status    string   `json:"status"`
+		Revision  string   `json:"revision"`
+		Revisions []string `json:"revisions"`
+	} `json:"sync"`
+	Health struct {
+		Status string `json:"status"`
+	} `json:"health"`
+	OperationState phased `json:"operationState"`
+	SourceHydrator struct {
+		CurrentOperation phased `json:"currentOperation"`
+	} `json:"sourceHydrator"`
+	Steps []step `json:"applicationStatus"`
 }
 
-type condition struct{ Type, Status, Message string }
+type phased struct {
+	Phase string `json:"phase"`
+}
+
+type step struct {
+	Application string `json:"application"`
+	Step        string `json:"step"`
+}
+
+type condition struct {
+	Type    string `json:"type"`
+	Status  string `json:"status"`
+	Message string `json:"message"`
+}
+
+// tolerant accepts all that Kubernetes does.
+func tolerant() json.Options {
+	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+}
+
+//nolint:gochecknoglobals // Constants, each of which caches what it learns of the types.
+var (
+	documentOptions = sync.OnceValue(func() json.Options {
+		return json.JoinOptions(tolerant(), json.WithUnmarshalers(json.JoinUnmarshalers(
+			keeping(func(kept []owner, o owner) bool { return len(kept) == 0 && o.Kind == ApplicationSet && o.Controller }),
+			keeping(func(kept []condition, c condition) bool { return len(kept) == 0 && c.failed() }),
+			keeping(func(kept []step, _ step) bool { return len(kept) < maxSteps }),
+			keeping(func(kept []string, _ string) bool { return len(kept) < maxRevisions }),
+		)))
+	})
+	// Argo CD reads a spec with encoding/json, and so takes a name in any case.
+	// Only what can name no repository is dropped, so no refresh is lost.
+	specOptions = sync.OnceValue(func() json.Options {
+		return json.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false), json.WithUnmarshalers(json.JoinUnmarshalers(
+			keeping(func(kept []Source, s Source) bool { return s.RepoURL != "" || len(kept) < maxRevisions }),
+			// Of generators that read no repository, two in a row say as much as more.
+			keeping(func(kept []Generator, g Generator) bool {
+				return g != Generator{} || len(kept) < 2 || [2]Generator(kept[len(kept)-2:]) != [2]Generator{}
+			}),
+			keeping(func(kept []jsontext.Value, element jsontext.Value) bool {
+				return len(kept) == 0 || element.Kind() == '{' && string(element) != string(kept[len(kept)-1])
+			}),
+		)))
+	})
+)
 
 // Decode reads an object from JSON. It never fails: what it cannot read is left
 // empty and named in Problem, so that one bad object or field stops nothing.
@@ -52,49 +118,53 @@ func Decode(kind Kind, data []byte) *Object {
 		object Object
 	)
 	object.Problem = errors.Join(
-		decodePart("object", data, &doc),
-		decodePart("annotations", doc.Metadata.Annotations, &notes),
-		decodePart("spec", doc.Spec, &object.Spec),
+		decodePart("object", data, &doc, documentOptions()),
+		decodePart("annotations", doc.Metadata.Annotations, &notes, documentOptions()),
+		decodePart("spec", doc.Spec, &object.Spec, specOptions()),
 	)
 	meta := &doc.Metadata
 	object.Filters = Filters{ManifestPaths: notes[manifestPathsAnnotation], Repos: notes[reposAnnotation], Paths: notes[pathsAnnotation]}
 	paused, _ := strconv.ParseBool(notes[skipAnnotation])
-	// Strings are cloned because the decoder cuts them from larger blocks.
 	object.State = State{
-		Key:       Key{Kind: kind, Namespace: strings.Clone(meta.Namespace), Name: strings.Clone(meta.Name)},
-		Version:   strings.Clone(meta.ResourceVersion),
+		Key:       Key{Kind: kind, Namespace: meta.Namespace, Name: meta.Name},
+		Version:   meta.ResourceVersion,
 		Requests:  requestsAmong(kind, notes),
 		Paused:    paused && kind == Application,
-		Hydration: strings.Clone(doc.Status.SourceHydrator.CurrentOperation.Phase),
-		Failure:   failure(doc.Status.Conditions),
+		Hydration: clip(doc.Status.SourceHydrator.CurrentOperation.Phase, maxWord),
 		Revisions: doc.Status.revisions(),
 		AutoSync:  object.Spec.syncsItself(),
-		Sync:      strings.Clone(doc.Status.Sync.Status),
-		Health:    strings.Clone(doc.Status.Health.Status),
-		Operation: strings.Clone(doc.Status.OperationState.Phase),
+		Sync:      clip(doc.Status.Sync.Status, maxWord),
+		Health:    clip(doc.Status.Health.Status, maxWord),
+		Operation: clip(doc.Status.OperationState.Phase, maxWord),
 		Steps:     doc.Status.steps(),
 		Content:   digest(doc.Spec, meta.Annotations, meta.Labels, meta.Finalizers),
 		annotated: len(notes) > 0,
 		routing: digest(doc.Spec, []byte(notes[manifestPathsAnnotation]), []byte(notes[reposAnnotation]),
 			[]byte(notes[pathsAnnotation]), []byte(notes[skipAnnotation])),
 	}
-	for _, owner := range meta.OwnerReferences {
-		if kind == Application && owner.Kind == ApplicationSet && owner.Controller {
-			object.Owner = strings.Clone(owner.Name)
-		}
+	if failures := doc.Status.Failures; len(failures) > 0 {
+		object.Failure = failures[0].Type + ": " + clip(failures[0].Message, maxFailure)
+	}
+	if kind == Application && len(meta.Owners) > 0 {
+		object.Owner = clip(meta.Owners[0].Name, maxWord)
 	}
 	return &object
 }
 
-func decodePart[Part any](name string, data []byte, into *Part) error {
-	if len(data) == 0 {
+func decodePart[Part any](name string, data []byte, into *Part, options json.Options) error {
+	if len(data) == 0 || json.Unmarshal(data, into, options) == nil {
 		return nil
 	}
-	err := json.Unmarshal(data, into)
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("%s: %q cannot be a JSON %s", name, mistyped.Field, mistyped.Value)
+	// Reading on past a mistyped field takes one more pass, which a sound object is spared.
+	*into = *new(Part)
+	err := json.Unmarshal(data, into, options, jsonv1.ReportErrorsWithLegacySemantics(true))
+	if mistyped, ok := errors.AsType[*jsonv1.UnmarshalTypeError](err); ok {
+		return fmt.Errorf("%s: %q cannot be a JSON %s", name, clip(mistyped.Field, maxWord), clip(mistyped.Value, maxWord))
 	}
-	return err
+	if err != nil {
+		return fmt.Errorf("%s: %s", name, clip(err.Error(), maxFailure))
+	}
+	return nil
 }
 
 func (s *status) revisions() []string {
@@ -103,33 +173,36 @@ func (s *status) revisions() []string {
 		revisions = []string{s.Sync.Revision}
 	}
 	for i := range revisions {
-		revisions[i] = strings.Clone(revisions[i])
+		revisions[i] = clip(revisions[i], maxWord)
 	}
 	return revisions
 }
 
 func (s *status) steps() map[string]int {
-	if len(s.ApplicationStatus) == 0 {
+	if len(s.Steps) == 0 {
 		return nil
 	}
-	steps := make(map[string]int, len(s.ApplicationStatus))
-	for _, listed := range s.ApplicationStatus {
+	steps := map[string]int{}
+	for _, listed := range s.Steps {
 		// An Application that no step selects has -1.
-		if step, _ := strconv.Atoi(listed.Step); step > 0 {
-			steps[strings.Clone(listed.Application)] = step
+		if number, _ := strconv.Atoi(listed.Step); number > 0 {
+			steps[clip(listed.Application, maxWord)] = number
 		}
 	}
 	return steps
 }
 
-func failure(conditions []condition) string {
-	for _, c := range conditions {
-		// An Application's conditions have no status: to be there is to be true.
-		if (c.Type == "ErrorOccurred" && c.Status == "True") || c.Type == "ComparisonError" || c.Type == "InvalidSpecError" {
-			return c.Type + ": " + strings.ToValidUTF8(c.Message[:min(len(c.Message), maxFailure)], "")
-		}
+func (c condition) failed() bool {
+	// An Application's conditions have no status: to be there is to be true.
+	return (c.Type == "ErrorOccurred" && c.Status == "True") || c.Type == "ComparisonError" || c.Type == "InvalidSpecError"
+}
+
+// clip copies what it cuts, so that the rest can be freed.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
 	}
-	return ""
+	return strings.Clone(strings.ToValidUTF8(text[:limit], ""))
 }
 
 func digest(parts ...[]byte) uint64 {

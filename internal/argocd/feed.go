@@ -7,25 +7,32 @@ import (
 	"math"
 	"net/http"
 	"strconv"
-	"sync"
 	"time"
 
-	"github.com/goccy/go-json"
-	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
+
+	"github.com/refnudge/refnudge/internal/kube"
 )
 
-// accessTimeout turns an API server that never answers into a logged failure.
-const accessTimeout = 10 * time.Second
+const (
+	// accessTimeout turns an API server that never answers into a logged failure.
+	accessTimeout = 10 * time.Second
+	// A list may be silent only for shortSilence while the feed counts as healthy.
+	// Otherwise it gets more than the minute that the API server allows itself.
+	shortSilence, longSilence = 15 * time.Second, 75 * time.Second
+	// The API server is asked to end each watch, which tells a quiet one from a dead one.
+	// After a failure it is asked for a short one, which soon shows whether it works.
+	watchLength, trialLength = 30 * time.Second, 2 * time.Second
+	// watchGrace is how late that end may come.
+	watchGrace = 10 * time.Second
+)
 
-// feed is one kind's list and watch in one scope. client-go's reflector decides
-// when to list, resume and back off; feed is both its source and its store.
+var errEndedAtOnce = errors.New("the watch ended as soon as it began")
+
+// feed is one kind's list and watch in one scope. client-go's reflector would
+// keep to itself why a watch ended, and wait for ever on a silent one.
 type feed struct {
 	client     *Client
 	kind       Kind
@@ -33,12 +40,10 @@ type feed struct {
 	optional   bool
 	namespaces Namespaces
 	cache      *Cache
-	healthy    prometheus.Gauge
-	log        *zap.Logger
+	health     health
 
-	mu      sync.Mutex
-	listed  bool
-	failure string
+	// version is where the watch resumes, or empty if a list must come first.
+	version string
 }
 
 func newFeed(client *Client, kind Kind, scope string, options WatchOptions) *feed {
@@ -50,50 +55,86 @@ func newFeed(client *Client, kind Kind, scope string, options WatchOptions) *fee
 		optional:   kind == Application && options.ReadOnlyApplications,
 		namespaces: options.Namespaces,
 		cache:      options.Cache,
-		healthy:    options.Metrics.WatchHealthy.WithLabelValues(string(kind), shownScope),
-		log:        options.Log.With(zap.String("kind", string(kind)), zap.String("namespace", shownScope)),
-		failure:    syncing,
+		health: health{
+			kind:    kind,
+			gauge:   options.Metrics.WatchHealthy.WithLabelValues(string(kind), shownScope),
+			log:     options.Log.With(zap.String("kind", string(kind)), zap.String("namespace", shownScope)),
+			failure: syncing,
+		},
 	}
 }
 
 func (f *feed) run(ctx context.Context) {
-	// The default back-off reaches a minute, during which pushes would miss new objects.
-	backoff := wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Cap: 2 * time.Second, Steps: math.MaxInt32}
-	source := &cache.ListWatch{ListWithContextFunc: f.list, WatchFuncWithContext: f.watch}
-	cache.NewReflectorWithOptions(plainLists{source}, nil, f, cache.ReflectorOptions{Name: string(f.kind), Backoff: &backoff}).
-		RunWithContext(ctx)
-}
-
-// plainLists declines streaming lists, which need a recent etcd and would hold
-// every object until the last has come. A plain list is filed as it is read.
-type plainLists struct{ *cache.ListWatch }
-
-func (plainLists) IsWatchListSemanticsUnSupported() bool { return true }
-
-// list fills the cache itself, and gives the reflector only the version to watch from.
-func (f *feed) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-	if f.currentStatus() != "" {
-		if err := f.checkAccess(ctx); err != nil {
-			return nil, f.report(ctx, err)
+	// The pauses are short, because pushes miss new objects meanwhile.
+	fresh := wait.Backoff{Duration: 200 * time.Millisecond, Factor: 2, Jitter: 0.5, Cap: 2 * time.Second, Steps: math.MaxInt32}
+	backoff := fresh
+	for {
+		began := time.Now()
+		err := f.follow(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if time.Since(began) > watchLength {
+			backoff = fresh
+		}
+		f.health.fails(err)
+		asked, _ := apierrors.SuggestsClientDelay(err)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(max(backoff.Step(), min(time.Duration(asked)*time.Second, routineFor))):
 		}
 	}
+}
+
+// follow keeps the cache current until something fails.
+func (f *feed) follow(ctx context.Context) error {
+	if f.version == "" {
+		if err := f.list(ctx); err != nil {
+			return err
+		}
+	}
+	for {
+		err := f.watch(ctx)
+		if err == nil {
+			continue
+		}
+		// Resuming would meet the same event or refusal again.
+		_, refused := errors.AsType[*apierrors.StatusError](err)
+		if errors.Is(err, errUnreadable) || (refused && !apierrors.IsTooManyRequests(err)) {
+			f.version = ""
+		}
+		return err
+	}
+}
+
+func (f *feed) list(ctx context.Context) error {
+	request := f.client.request(http.MethodGet, f.kind, f.scope)
+	if f.health.unready() != "" {
+		if err := f.checkAccess(ctx); err != nil {
+			return err
+		}
+		// Only the first list may come from a cache that lags. A later one would undo changes.
+		request.Param("resourceVersion", "0")
+	}
+	patience := longSilence
+	if f.health.current() == "" {
+		patience = shortSilence
+	}
 	present := map[Key]bool{}
-	request := f.client.request(http.MethodGet, f.kind, f.scope).Param("resourceVersion", options.ResourceVersion)
-	version, err := list(ctx, f.kind, request, func(object *Object) {
+	version, err := list(ctx, f.kind, request, patience, func(object *Object) {
 		present[object.Key] = true
 		f.put(object)
 	})
 	if err != nil {
-		return nil, f.report(ctx, err)
+		return err
 	}
 	for _, key := range f.cache.keysWhere(func(key Key) bool { return f.covers(key) && !present[key] }) {
 		f.cache.Delete(key)
 	}
-
-	f.mu.Lock()
-	f.listed = true
-	f.mu.Unlock()
-	return &metav1.PartialObjectMetadataList{ListMeta: metav1.ListMeta{ResourceVersion: version}}, nil
+	f.version = version
+	f.health.markListed()
+	return nil
 }
 
 func (f *feed) checkAccess(ctx context.Context) error {
@@ -106,20 +147,43 @@ func (f *feed) checkAccess(ctx context.Context) error {
 	return f.client.checkAccess(ctx, f.kind, f.scope, verbs)
 }
 
-func (f *feed) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-	body, err := f.client.request(http.MethodGet, f.kind, f.scope).
+func (f *feed) watch(ctx context.Context) error {
+	length, failure := watchLength, f.health.current()
+	if failure != "" && failure != syncing {
+		length = trialLength
+	}
+	began, from := time.Now(), f.version
+	body, err := kube.Stream(ctx, f.client.request(http.MethodGet, f.kind, f.scope).
 		Param("watch", "true").
 		Param("allowWatchBookmarks", "true").
-		Param("resourceVersion", options.ResourceVersion).
-		Param("timeoutSeconds", strconv.FormatInt(*options.TimeoutSeconds, 10)).
-		Stream(ctx)
-	if f.report(ctx, err) != nil {
-		return nil, err
+		Param("resourceVersion", from).
+		Param("timeoutSeconds", strconv.Itoa(int(length.Seconds()))), length+watchGrace)
+	if err != nil {
+		return err
 	}
-	return watch.NewStreamWatcher(
-		&eventDecoder{kind: f.kind, body: body, decoder: json.NewDecoder(body)},
-		apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding"),
-	), nil
+	defer body.Close()
+	if failure == syncing {
+		f.health.works()
+	}
+	if err := cmp.Or(readEvents(f.kind, body, f.apply), ctx.Err()); err != nil {
+		return err
+	}
+	if f.version == from && time.Since(began) < trialLength/2 {
+		return errEndedAtOnce
+	}
+	f.health.works()
+	return nil
+}
+
+func (f *feed) apply(eventType string, object *Object) {
+	switch eventType {
+	case added, modified:
+		f.put(object)
+	case deleted:
+		f.cache.Delete(object.Key)
+	}
+	f.version = object.Version
+	f.health.works()
 }
 
 func (f *feed) covers(key Key) bool {
@@ -131,64 +195,3 @@ func (f *feed) put(object *Object) {
 		f.cache.Put(object)
 	}
 }
-
-// currentStatus is empty once the feed has listed, and a reason code until then.
-func (f *feed) currentStatus() string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.listed {
-		return ""
-	}
-	return f.failure
-}
-
-// report logs each change of health once, and returns err.
-func (f *feed) report(ctx context.Context, err error) error {
-	failure := unreachable
-	switch {
-	case ctx.Err() != nil:
-		return err
-	case err == nil:
-		failure = ""
-	case errors.Is(err, errNotInstalled), apierrors.IsNotFound(err):
-		failure = noCRDs
-	case errors.Is(err, errNotPermitted), apierrors.IsForbidden(err), apierrors.IsUnauthorized(err):
-		failure = forbidden
-	}
-
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if failure == f.failure {
-		return err
-	}
-	f.failure = failure
-	switch failure {
-	case "":
-		f.healthy.Set(1)
-		f.log.Info("watching")
-	case noCRDs:
-		f.healthy.Set(1)
-		f.log.Warn("the CRD " + f.kind.resource() + "." + group + " is not installed; it is picked up when it is")
-	default:
-		f.healthy.Set(0)
-		f.log.Error("cannot watch; retrying", zap.String("reason", failure), zap.Error(err))
-	}
-	return err
-}
-
-// Add, Update, Delete, Replace and Resync implement cache.ReflectorStore.
-
-func (f *feed) Add(carrier any) error { return f.Update(carrier) }
-
-func (f *feed) Update(carrier any) error {
-	f.put(carrier.(*item).object)
-	return nil
-}
-
-func (f *feed) Delete(carrier any) error {
-	f.cache.Delete(carrier.(*item).object.Key)
-	return nil
-}
-
-func (f *feed) Replace([]any, string) error { return nil }
-func (f *feed) Resync() error               { return nil }

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"github.com/go-json-experiment/json/jsontext"
 	yamlstream "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
 
@@ -55,24 +55,30 @@ func readManifest(path string, each func(*Object)) error {
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err == nil && !gjson.ValidBytes(document) {
+		if err == nil && !jsontext.Value(document).IsValid(tolerant()) {
 			document, err = yaml.YAMLToJSON(document)
 		}
 		if err != nil {
 			return fmt.Errorf("%s, document %d: %w", path, number, err)
 		}
-		readDocument(gjson.ParseBytes(document), each)
+		readDocument(document, each)
 	}
 }
 
-func readDocument(document gjson.Result, each func(*Object)) {
-	kind := Kind(document.Get("kind").Str)
+func readDocument(document jsontext.Value, each func(*Object)) {
+	var head struct {
+		APIVersion string           `json:"apiVersion"`
+		Kind       Kind             `json:"kind"`
+		Items      []jsontext.Value `json:"items"`
+	}
+	// A document of any other shape is not Argo CD's, and is skipped.
+	_ = decodePart("document", document, &head, tolerant())
 	switch {
-	case strings.HasSuffix(string(kind), "List"):
-		for _, listed := range document.Get("items").Array() {
+	case strings.HasSuffix(string(head.Kind), "List"):
+		for _, listed := range head.Items {
 			readDocument(listed, each)
 		}
-	case slices.Contains(Kinds(), kind) && strings.HasPrefix(document.Get("apiVersion").Str, group+"/"):
-		each(Decode(Kind(strings.Clone(string(kind))), []byte(document.Raw)))
+	case slices.Contains(Kinds(), head.Kind) && strings.HasPrefix(head.APIVersion, group+"/"):
+		each(Decode(head.Kind, document))
 	}
 }

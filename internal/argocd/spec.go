@@ -1,6 +1,6 @@
 package argocd
 
-import "github.com/goccy/go-json"
+import "github.com/go-json-experiment/json/jsontext"
 
 // Spec has the fields of both kinds; those of the other kind stay empty.
 type Spec struct {
@@ -49,7 +49,7 @@ type GitGenerator struct {
 
 // ListGenerator has its parameters written out.
 type ListGenerator struct {
-	Elements     []json.RawMessage
+	Elements     []jsontext.Value
 	ElementsYAML string
 }
 

@@ -16,6 +16,8 @@ const (
 	unreachable = "cluster_unreachable"
 	forbidden   = "forbidden"
 	noCRDs      = "no_crds"
+	throttled   = "throttled"
+	watchFailed = "watch_failed"
 )
 
 // Watcher keeps a Cache equal to the cluster.
@@ -63,7 +65,7 @@ func (w *Watcher) Unready() string {
 	}
 	reason := noCRDs
 	for _, feed := range w.feeds {
-		switch status := feed.currentStatus(); {
+		switch status := feed.health.unready(); {
 		case status == noCRDs, feed.optional && status == forbidden:
 		case status != "":
 			return status

@@ -3,11 +3,11 @@ package exposure_test
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 
-	"github.com/tidwall/gjson"
 	lua "github.com/yuin/gopher-lua"
 	"sigs.k8s.io/yaml"
 
@@ -19,7 +19,12 @@ type healthCase struct {
 	Object             json.RawMessage
 }
 
-func (c healthCase) kind() string { return gjson.GetBytes(c.Object, "kind").Str }
+func (c healthCase) fields() (fields map[string]any) {
+	_ = json.Unmarshal(c.Object, &fields)
+	return fields
+}
+
+func (c healthCase) kind() string { return fmt.Sprint(c.fields()["kind"]) }
 
 func readYAML[Value any](t *testing.T, path string) (value Value) {
 	t.Helper()
@@ -61,7 +66,7 @@ func TestTheLuaAgreesWithTheTable(t *testing.T) {
 		for _, open := range []lua.LGFunction{lua.OpenPackage, lua.OpenBase, lua.OpenTable} {
 			open(state)
 		}
-		state.SetGlobal("obj", toLua(state, gjson.ParseBytes(c.Object)))
+		state.SetGlobal("obj", toLua(state, c.fields()))
 		if err := state.DoString(scripts["resource.customizations.health."+groups[c.kind()]+c.kind()]); err != nil {
 			t.Fatalf("%s: %v", c.Name, err)
 		}
@@ -74,18 +79,21 @@ func TestTheLuaAgreesWithTheTable(t *testing.T) {
 	}
 }
 
-func toLua(state *lua.LState, value gjson.Result) lua.LValue {
-	if value.Type != gjson.JSON {
-		return lua.LString(value.String())
-	}
+func toLua(state *lua.LState, value any) lua.LValue {
 	table := state.NewTable()
-	value.ForEach(func(key, member gjson.Result) bool {
-		if value.IsArray() {
+	switch value := value.(type) {
+	case nil:
+		return lua.LNil
+	case []any:
+		for _, member := range value {
 			table.Append(toLua(state, member))
-		} else {
-			table.RawSetString(key.Str, toLua(state, member))
 		}
-		return true
-	})
+	case map[string]any:
+		for key, member := range value {
+			table.RawSetString(key, toLua(state, member))
+		}
+	default:
+		return lua.LString(fmt.Sprint(value))
+	}
 	return table
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-json"
+	json "github.com/go-json-experiment/json/v1"
 )
 
 // Ingress is a Kubernetes Ingress.

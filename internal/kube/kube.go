@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/goccy/go-json"
+	json "github.com/go-json-experiment/json/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"

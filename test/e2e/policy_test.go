@@ -3,12 +3,20 @@
 package e2e
 
 import (
+	"fmt"
 	"maps"
+	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
 	"github.com/refnudge/refnudge/test/harness"
 )
+
+const timestamp = "argocd.argoproj.io/refresh-timestamp"
 
 const removeRequest = `{"metadata":{"annotations":{"` + harness.SetRefresh + `":null}}}`
 
@@ -122,5 +130,107 @@ func TestThePolicyIsRenderedWhereItIsServedAndWanted(t *testing.T) {
 		{"{admissionPolicy: {enabled: false}, mutatingPolicy: {enabled: true}}", "--kube-version=1.36.0", "MutatingAdmissionPolicy"},
 	} {
 		expectText(t, template(t, c.values, strings.Fields(c.flags)...).Stdout, "kind: Deployment", c.want)
+	}
+}
+
+// managed makes an Application and a set in each way that leaves other managedFields.
+func managed(t *testing.T, n *harness.Namespace) (names []string) {
+	t.Helper()
+	kubeconfig := n.Kubeconfig()
+	kubectl := func(args ...string) { harness.Output(t, tool(t, "kubectl", kubeconfig, args...)) }
+	file := func(name, annotations string) string {
+		source := harness.Source(harness.RepoURL("deploy"), "HEAD", ".")
+		set := strings.Replace(harness.Set(name, harness.GitGenerator(harness.RepoURL("deploy"), "HEAD")), "metadata: {", "metadata: {"+annotations+", ", 1)
+		return valuesFile(t, harness.App(name, annotations, source+", syncPolicy: {automated: {}}")+"\n---\n"+set)
+	}
+	patch := func(kind, name, manager, change string) {
+		object := n.Get(kind, name)
+		harness.Check(t, n.Client.Patch(t.Context(), object, client.RawPatch(types.MergePatchType, []byte(change)), client.FieldOwner(manager)))
+	}
+	const label = "labels: {a: b}"
+	kubectl("apply", "--server-side", "--field-manager=gitops", "-f", file("applied", label),
+		"-f", file("asked", "annotations: {"+harness.Refresh+": hard, "+harness.SetRefresh+`: "true", `+harness.Owed+`: "1", note: mine}`))
+	kubectl("apply", "-f", file("client-side", label))
+	kubectl("create", "-f", file("unmanaged", label), "-f", file("crowded", label), "-f", file("shared", label))
+	for _, kind := range []string{harness.AppKind, harness.SetKind} {
+		patch(kind, "unmanaged", "anyone", `{"metadata":{"managedFields":[{}]}}`)
+		patch(kind, "shared", "argocd-server", `{"metadata":{"annotations":{"`+harness.SetRefresh+`":"true","`+timestamp+`":"1"}}}`)
+		for i := range 12 {
+			patch(kind, "crowded", fmt.Sprint("editor-", i), fmt.Sprintf(`{"metadata":{"labels":{"l%d":"v"}}}`, i))
+		}
+	}
+	return []string{"applied", "asked", "client-side", "crowded", "shared", "unmanaged"}
+}
+
+func TestEveryRefreshPassesWhoeverManagesTheObject(t *testing.T) {
+	for _, mutating := range []string{"true", "false"} {
+		t.Run("mutating="+mutating, func(t *testing.T) {
+			n := namespace(t)
+			names := managed(t, n)
+			n.PrepareForArgoCD()
+			pod := install(t, n, valuesFile(t, "mutatingPolicy: {enabled: "+mutating+"}"))
+			asAccount := n.KubeconfigAs("refnudge")
+			awaitValidation(t, asAccount, "applicationset/applied")
+
+			replica := runPod(t, n, pod)
+			expect(t, replica.Deliver(harness.Push("deploy")), http.StatusOK, `"matched":12`)
+			harness.Eventually(t, "every object is asked to refresh", func() bool {
+				return slices.Equal(n.Annotated(harness.AppKind, harness.Refresh), names) && slices.Equal(n.Annotated(harness.SetKind, harness.Owed), names)
+			})
+			replica.Kill()
+			expectText(t, replica.Log(), "!refnudge may change")
+
+			for kind, keys := range map[string][2]string{"application": {harness.Refresh, timestamp}, "applicationset": {harness.SetRefresh, harness.Owed}} {
+				for _, value := range []string{`"changed"`, "null", `"added"`} {
+					change := fmt.Sprintf(`{"metadata":{"annotations":{%q:%s,%q:%[2]s}}}`, keys[0], value, keys[1])
+					harness.Output(t, tool(t, "kubectl", asAccount, append([]string{"patch", kind, "--field-manager=refnudge", "--type=merge", "-p", change}, names...)...))
+				}
+			}
+		})
+	}
+}
+
+func TestTheAccountCannotChangeWhoManagesAField(t *testing.T) {
+	n := namespace(t)
+	managed(t, n)
+	install(t, n, valuesFile(t, ""))
+	asAccount := n.KubeconfigAs("refnudge")
+	awaitValidation(t, asAccount, "applicationset/applied")
+	const denied = "refnudge may change who manages"
+
+	entry := func(manager, operation, fields string) string {
+		return fmt.Sprintf(`{"manager":%q,"operation":%q,"apiVersion":"argoproj.io/v1alpha1","fieldsType":"FieldsV1","fieldsV1":%s}`, manager, operation, fields)
+	}
+	add := func(entry string) string {
+		return `[{"op":"add","path":"/metadata/managedFields/-","value":` + entry + `}]`
+	}
+	const syncPolicy = `{"f:spec":{"f:syncPolicy":{"f:automated":{}}}}`
+	const first = "/metadata/managedFields/0"
+	for _, c := range [][2]string{
+		{"applied", `[{"op":"replace","path":"/metadata/managedFields","value":[` + entry("other", "Apply", syncPolicy) + `]}]`},
+		{"applied", `[{"op":"replace","path":"/metadata/managedFields","value":[{}]}]`},
+		{"applied", `[{"op":"replace","path":"` + first + `/manager","value":"other"}]`},
+		{"applied", `[{"op":"remove","path":"` + first + `/fieldsV1/f:spec/f:syncPolicy"}]`},
+		{"applied", `[{"op":"remove","path":"` + first + `/fieldsV1/f:metadata/f:labels"}]`},
+		{"asked", `[{"op":"remove","path":"` + first + `/fieldsV1/f:metadata/f:annotations/f:note"}]`},
+		{"client-side", `[{"op":"replace","path":"` + first + `/operation","value":"Apply"}]`},
+		{"applied", add(entry("refnudge", "Update", syncPolicy))},
+		{"applied", add(entry("ancient-changes", "Update", syncPolicy))},
+		{"applied", add(entry("other", "Apply", `{"f:metadata":{"f:annotations":{}}}`))},
+		{"crowded", add(entry("other", "Apply", syncPolicy))},
+		{"crowded", `[{"op":"replace","path":"/metadata/managedFields","value":[{}]}]`},
+		{"unmanaged", `[{"op":"add","path":"/metadata/managedFields","value":[` + entry("other", "Apply", syncPolicy) + `]}]`},
+	} {
+		result := harness.Run(t, tool(t, "kubectl", asAccount, "patch", "application", c[0], "--dry-run=server", "--field-manager=refnudge", "--type=json", "-p", c[1]))
+		if !strings.Contains(result.Stderr, denied) {
+			t.Errorf("%s: got %+v", c, result)
+		}
+	}
+
+	for name, managers := range map[string][]string{"applied": {"refnudge", "other"}, "client-side": {"gitops"}, "unmanaged": {"refnudge"}, "crowded": {"ancient-changes"}} {
+		unchanged := valuesFile(t, "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: "+name+"}, spec: {syncPolicy: {automated: {}}}}")
+		for _, manager := range managers {
+			expectText(t, harness.Run(t, tool(t, "kubectl", asAccount, "apply", "--server-side", "--force-conflicts", "--validate=false", "--field-manager="+manager, "-f", unchanged)).Stderr, denied)
+		}
 	}
 }
