@@ -112,13 +112,18 @@ var (
 // Decode reads an object from JSON. It never fails: what it cannot read is left
 // empty and named in Problem, so that one bad object or field stops nothing.
 func Decode(kind Kind, data []byte) *Object {
+	var doc document
+	problem := decodePart("object", data, &doc, documentOptions())
+	return doc.object(kind, problem)
+}
+
+func (doc *document) object(kind Kind, problem error) *Object {
 	var (
-		doc    document
 		notes  map[string]string
 		object Object
 	)
 	object.Problem = errors.Join(
-		decodePart("object", data, &doc, documentOptions()),
+		problem,
 		decodePart("annotations", doc.Metadata.Annotations, &notes, documentOptions()),
 		decodePart("spec", doc.Spec, &object.Spec, specOptions()),
 	)

@@ -1,13 +1,12 @@
-package argocd_test
+package argocd
 
 import (
+	"bytes"
 	"strings"
 	"testing"
-
-	"github.com/refnudge/refnudge/internal/argocd"
 )
 
-func BenchmarkDecodingA16KBApplication(b *testing.B) {
+func BenchmarkAStatusChangeOfA16KBApplication(b *testing.B) {
 	const resource = `{"group":"apps","health":{"status":"Healthy"},"kind":"Deployment","name":"checkout-api","namespace":"shop","status":"Synced","version":"v1"}`
 	const source = `{"helm":{"valueFiles":["values.yaml","prod.yaml"]},"path":"apps/shop","repoURL":"https://github.com/acme/deploy","targetRevision":"main"}`
 	resources := "[" + strings.Repeat(resource+",", 50) + resource + "]"
@@ -16,11 +15,12 @@ func BenchmarkDecodingA16KBApplication(b *testing.B) {
 		`"spec":{"destination":{"name":"in-cluster"},"project":"default","source":` + source + `,"syncPolicy":{"automated":{}}},` +
 		`"status":{"health":{"status":"Healthy"},"operationState":{"phase":"Succeeded","syncResult":{"resources":` + resources + `}},"resources":` + resources +
 		`,"sync":{"comparedTo":{"source":` + source + `},"revision":"0123456789012345678901234567890123456789","status":"Synced"}}}`)
-	b.SetBytes(int64(len(data)))
+	events := bytes.Repeat([]byte(`{"type":"MODIFIED","object":`+string(data)+"}\n"), 100)
 	b.ReportAllocs()
 	for b.Loop() {
-		if object := argocd.Decode(argocd.Application, data); object.Problem != nil {
-			b.Fatal(object.Problem)
+		if err := readEvents(Application, bytes.NewReader(events), func(string, *Object) {}); err != nil {
+			b.Fatal(err)
 		}
 	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(100*b.N), "ns/event")
 }

@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -81,42 +82,62 @@ const (
 	failed   = "ERROR"
 )
 
-// readEvents passes on a watch's events. A connection that ends or breaks is no
-// error, because the watch resumes after the last event that came whole.
-func readEvents(kind Kind, body io.Reader, each func(eventType string, object *Object)) error {
-	decoder := jsontext.NewDecoder(body, tolerant())
-	// The one buffer serves every event.
-	var event struct {
-		Type   string         `json:"type"`
-		Object jsontext.Value `json:"object"`
-	}
-	for {
-		event.Type, event.Object = "", event.Object[:0]
-		err := json.UnmarshalDecode(decoder, &event)
-		switch {
-		case errors.Is(err, kube.ErrSilent):
-			return err
-		case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, kube.ErrBroken), errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return fmt.Errorf("%w: %w", errUnreadable, err)
-		}
+// maxEvent is several times what etcd stores of one object.
+const maxEvent = 16 << 20
 
-		switch event.Type {
-		case failed:
-			var sent apierrors.StatusError
-			if err := jsonv1.Unmarshal(event.Object, &sent.ErrStatus); err != nil {
-				return fmt.Errorf("%w: %w", errUnreadable, err)
-			}
-			return fmt.Errorf("%w: %w", errEvent, &sent)
-		case added, modified, deleted, bookmark:
-			object := Decode(kind, event.Object)
-			if object.Version == "" || (object.Name == "" && event.Type != bookmark) {
-				return fmt.Errorf("%w: an event's object has no name or version", errUnreadable)
-			}
-			each(event.Type, object)
-		default:
-			return fmt.Errorf("%w: an event has the type %.20q", errUnreadable, event.Type)
+type event[Body any] struct {
+	Type   string `json:"type"`
+	Object Body   `json:"object"`
+}
+
+// readEvents passes on a watch's events, which come one to a line. A connection that ends
+// or breaks is no error, because the watch resumes after the last event that came whole.
+func readEvents(kind Kind, body io.Reader, each func(eventType string, object *Object)) error {
+	lines := bufio.NewScanner(body)
+	lines.Buffer(nil, maxEvent)
+	for lines.Scan() {
+		next, err := decodeEvent(kind, lines.Bytes())
+		if errors.Is(err, io.ErrUnexpectedEOF) && !lines.Scan() {
+			break
 		}
+		if err != nil {
+			return err
+		}
+		if next.Object.Version == "" || (next.Object.Name == "" && next.Type != bookmark) {
+			return fmt.Errorf("%w: an event's object has no name or version", errUnreadable)
+		}
+		each(next.Type, next.Object)
 	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("%w: %w", errUnreadable, err)
+	case errors.Is(err, kube.ErrSilent):
+		return err
+	}
+	return nil
+}
+
+func decodeEvent(kind Kind, line []byte) (decoded event[*Object], err error) {
+	// Most of an idle replica's work is here, so a sound event is read in one pass.
+	var sound event[document]
+	if json.Unmarshal(line, &sound, documentOptions()) == nil && carriesObject(sound.Type) {
+		return event[*Object]{sound.Type, sound.Object.object(kind, nil)}, nil
+	}
+	var other event[jsontext.Value]
+	if err := json.Unmarshal(line, &other, tolerant()); err != nil {
+		return decoded, fmt.Errorf("%w: %w", errUnreadable, err)
+	}
+	var sent apierrors.StatusError
+	switch {
+	case carriesObject(other.Type):
+		return event[*Object]{other.Type, Decode(kind, other.Object)}, nil
+	case other.Type == failed && jsonv1.Unmarshal(other.Object, &sent.ErrStatus) == nil:
+		return decoded, fmt.Errorf("%w: %w", errEvent, &sent)
+	default:
+		return decoded, fmt.Errorf("%w: an event has the type %.20q", errUnreadable, other.Type)
+	}
+}
+
+func carriesObject(eventType string) bool {
+	return eventType == added || eventType == modified || eventType == deleted || eventType == bookmark
 }

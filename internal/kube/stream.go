@@ -10,11 +10,8 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// Why a stream stopped before its end.
-var (
-	ErrSilent = errors.New("the API server sent nothing")
-	ErrBroken = errors.New("the connection broke")
-)
+// ErrSilent says that a stream was given up on.
+var ErrSilent = errors.New("the API server sent nothing")
 
 // Stream makes one attempt at a request. The reply may take any time, as long as
 // it is never silent for longer than patience.
@@ -48,16 +45,10 @@ func (s *stream) Read(into []byte) (int, error) {
 	s.alarm.Reset(s.patience)
 	defer s.alarm.Stop()
 	n, err := s.body.Read(into)
-	switch {
-	case err == nil:
-		return n, nil
-	case errors.Is(s.cause(), ErrSilent):
-		return n, s.cause()
-	case errors.Is(err, io.EOF):
-		return n, io.EOF
-	default:
-		return n, fmt.Errorf("%w: %w", ErrBroken, err)
+	if err != nil && errors.Is(s.cause(), ErrSilent) {
+		err = s.cause()
 	}
+	return n, err
 }
 
 func (s *stream) Close() error {

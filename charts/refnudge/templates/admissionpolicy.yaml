@@ -47,16 +47,16 @@ spec:
       expression: >-
         variables.managers{{ first . }}.filter(e, !(e in variables.managers{{ last . }})).map(e, {
           'id': dyn([e.?manager.orValue(''), e.operation, e.?subresource.orValue(''), e.apiVersion]),
-          'top': e.?fieldsV1.orValue({}),
-          'metadata': e.?fieldsV1[?'f:metadata'].orValue({}),
-          'annotations': e.?fieldsV1[?'f:metadata'][?'f:annotations'].orValue({})
+          'top': dyn(e.?fieldsV1.orValue({})),
+          'metadata': dyn(e.?fieldsV1[?'f:metadata'].orValue({})),
+          'annotations': dyn(e.?fieldsV1[?'f:metadata'][?'f:annotations'].orValue({}))
         }).map(e, {
           'id': e.id,
           'free': dyn(e.annotations.filter(k, k in variables.freeFields)),
           'fixed': dyn(
-            e.top.map(k, k != 'f:metadata', {k: e.top[k]}) +
-            e.metadata.map(k, k != 'f:annotations', {'metadata/' + k: e.metadata[k]}) +
-            e.annotations.map(k, !(k in variables.freeFields), {'annotations/' + k: e.annotations[k]}))
+            e.top.map(k, k != 'f:metadata', dyn({k: e.top[k]})) +
+            e.metadata.map(k, k != 'f:annotations', dyn({'metadata/' + k: e.metadata[k]})) +
+            e.annotations.map(k, !(k in variables.freeFields), dyn({'annotations/' + k: e.annotations[k]})))
         })
     {{- end }}
     - name: ownID
