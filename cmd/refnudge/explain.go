@@ -92,11 +92,11 @@ func (e *explainer) load(ctx context.Context, warnings io.Writer) (*setup, error
 		}
 	}
 	file := func(object *argocd.Object) {
-		if object.Problem != nil {
-			fmt.Fprintln(warnings, printable(fmt.Sprintf("warning: %s is malformed: %v", object.Key, object.Problem)))
+		if !loaded.refreshes(object.Kind) {
+			return
 		}
-		if loaded.refreshes(object.Kind) {
-			loaded.index.Put(object)
+		if err := loaded.index.Put(object); err != nil {
+			fmt.Fprintln(warnings, printable(fmt.Sprintf("warning: %s is malformed or too costly: %v", object.Key, err)))
 		}
 	}
 	if e.manifests != "" {

@@ -88,11 +88,8 @@ func (s *service) file(change argocd.Change) {
 	}
 	if change.Deleted {
 		s.index.Remove(change.Key)
-	} else {
-		s.index.Put(change.Object)
-	}
-	if change.Problem != nil {
-		s.parts.Log.Warn("an object is malformed; the rest of it still counts", zap.Stringer("object", change.Key), zap.Error(change.Problem))
+	} else if err := s.index.Put(change.Object); err != nil {
+		s.parts.Log.Warn("an object is malformed or too costly; it still counts as far as it can", zap.Stringer("object", change.Key), zap.Error(err))
 	}
 	s.parts.Metrics.Objects.WithLabelValues(string(change.Kind)).Set(float64(s.index.Count(change.Kind)))
 }

@@ -42,7 +42,7 @@ func (c *cluster) startReplica() *replica {
 	})
 	cache.Notify(func(change argocd.Change) {
 		if change.Rerouted {
-			r.Index.Put(change.Object)
+			_ = r.Index.Put(change.Object)
 		}
 	}, r.Refresher.Observe)
 

@@ -55,8 +55,14 @@ const (
 	// WrittenAtOnce is how many Applications of one delivery go to Argo CD without
 	// waiting their turn. Its 20 workers are through them in two rounds.
 	WrittenAtOnce = 36
-	// RememberedRefs and RememberedMoves bound what is known of the order of commits.
-	RememberedRefs, RememberedMoves = 512, 128
+	// WaitingPerRepository is how many different deliveries may wait for their turn.
+	WaitingPerRepository = 64
+	// TargetsPerSecond paces one repository's deliveries, at about a tenth of a core.
+	TargetsPerSecond = 100_000
+	// RememberedRefs are those whose order of commits is known.
+	RememberedRefs = 512
+	// RememberedMoves is how much of that order is kept for each.
+	RememberedMoves = 128
 
 	// MaxJournal is one replica's share of the ConfigMap, which holds 1 MiB.
 	MaxJournal = 512 << 10
