@@ -228,7 +228,7 @@ func TestTheAccountCannotChangeWhoManagesAField(t *testing.T) {
 	}
 
 	for name, managers := range map[string][]string{"applied": {"refnudge", "other"}, "client-side": {"gitops"}, "unmanaged": {"refnudge"}, "crowded": {"ancient-changes"}} {
-		unchanged := valuesFile(t, "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: "+name+"}, spec: {syncPolicy: {automated: {}}}}")
+		unchanged := valuesFile(t, "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: "+name+"}\nspec: {syncPolicy: {automated: {}}}")
 		for _, manager := range managers {
 			expectText(t, harness.Run(t, tool(t, "kubectl", asAccount, "apply", "--server-side", "--force-conflicts", "--validate=false", "--field-manager="+manager, "-f", unchanged)).Stderr, denied)
 		}
