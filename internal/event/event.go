@@ -43,6 +43,8 @@ type Event struct {
 	// Repos are all the names of one repository, the best known first. After a
 	// rename they include the old ones.
 	Repos []repo.ID `json:"repos"`
+	// UnderPrefix is set if the server may be under a path prefix that Repos leave out.
+	UnderPrefix bool `json:"underPrefix,omitzero"`
 	// DefaultBranch is empty if the sender does not name it.
 	DefaultBranch string `json:"defaultBranch,omitempty"`
 	// Refs are what a Push changed, or an Artifact's tags.
