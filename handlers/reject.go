@@ -66,9 +66,15 @@ func writeFailure(w http.ResponseWriter, code scm.Code, message string) {
 	writeJSON(w, status, &failure{code, message})
 }
 
+const wrongPath = "nothing is served here: check the hook's URL against REFNUDGE_WEBHOOK_PATH"
+
 // NotFound answers a path that is not served.
-func NotFound(w http.ResponseWriter, _ *http.Request) {
-	writeFailure(w, notFound, "nothing is served here: check the hook's URL against REFNUDGE_WEBHOOK_PATH")
+func NotFound(w http.ResponseWriter, _ *http.Request) { writeFailure(w, notFound, wrongPath) }
+
+// Misdirected answers a POST to such a path. It may be a hook with a wrong URL, so it
+// counts as a rejection. The path is not kept, since it may hold a secret.
+func (h *Webhook) Misdirected(w http.ResponseWriter, r *http.Request) {
+	h.reject(w, r, time.Now(), &scm.Refusal{Sender: h.Receiver.Claimed(r.Header), Code: notFound, Message: wrongPath})
 }
 
 // MethodNotAllowed answers a method that its path does not take.

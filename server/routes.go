@@ -2,6 +2,8 @@ package server
 
 import (
 	"net/http"
+	"path"
+	"strings"
 
 	"github.com/go-chi/chi/v5"
 
@@ -11,13 +13,30 @@ import (
 )
 
 // webhookRoutes is all that the internet can reach.
-func webhookRoutes(path string, webhook http.Handler, health *probes.Probes) http.Handler {
+func webhookRoutes(hookPath string, webhook Webhook, health *probes.Probes) http.Handler {
+	hookPath = path.Clean(hookPath)
 	router := probeRoutes(health)
 	// Azure's Application Gateway checks the Ingress path, whatever the pod's probes say.
-	routeProbe(router, path, health.Live(path))
-	router.Method(http.MethodPost, path, webhook)
-	router.MethodNotAllowed(handlers.MethodNotAllowed(path))
-	return router
+	routeProbe(router, hookPath, health.Live(hookPath))
+	router.Method(http.MethodPost, hookPath, webhook)
+	router.MethodNotAllowed(handlers.MethodNotAllowed(hookPath))
+
+	misdirected := func(r *http.Request) bool { return r.Method == http.MethodPost && r.URL.Path != hookPath }
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		// People type stray slashes, and most senders follow no redirect.
+		if r.URL.Path, r.URL.RawPath = path.Clean("/"+strings.TrimLeft(r.URL.Path, "/")), ""; misdirected(r) {
+			webhook.Misdirected(w, r)
+		} else {
+			router.ServeHTTP(w, r)
+		}
+	})
+}
+
+// Webhook takes deliveries.
+type Webhook interface {
+	http.Handler
+	// Misdirected answers a POST to any other path.
+	Misdirected(http.ResponseWriter, *http.Request)
 }
 
 func metricsRoutes(metrics http.Handler, health *probes.Probes) http.Handler {

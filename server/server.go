@@ -22,7 +22,7 @@ import (
 // Options are what a Server serves.
 type Options struct {
 	Settings config.Settings
-	Webhook  http.Handler
+	Webhook  Webhook
 	Metrics  http.Handler
 	Status   *handlers.Status
 	Probes   *probes.Probes

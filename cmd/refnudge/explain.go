@@ -91,16 +91,17 @@ func (e *explainer) load(ctx context.Context, warnings io.Writer) (*setup, error
 			return nil, fmt.Errorf("--namespace: %w", err)
 		}
 	}
+	warn := func(warning string) { fmt.Fprintln(warnings, "warning:", printable(warning)) }
 	file := func(object *argocd.Object) {
 		if !loaded.refreshes(object.Kind) {
 			return
 		}
 		if err := loaded.index.Put(object); err != nil {
-			fmt.Fprintln(warnings, printable(fmt.Sprintf("warning: %s is malformed or too costly: %v", object.Key, err)))
+			warn(fmt.Sprintf("%s is malformed or too costly: %v", object.Key, err))
 		}
 	}
 	if e.manifests != "" {
-		return loaded, loaded.readManifests(e.manifests, file)
+		return loaded, loaded.readManifests(e.manifests, file, warn)
 	}
 	cluster, err := loaded.connectToArgoCD()
 	if err != nil {

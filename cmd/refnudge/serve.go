@@ -97,7 +97,7 @@ func (s *service) file(change argocd.Change) {
 func (s *service) useManifests(dir string) error {
 	s.source = "files in " + dir
 	s.parts.Unsynced = func() string { return "" }
-	return s.readManifests(dir, s.cache.Put)
+	return s.readManifests(dir, s.cache.Put, func(warning string) { s.parts.Log.Warn(warning) })
 }
 
 func (s *service) useCluster() error {

@@ -53,18 +53,18 @@ func (s *setup) connectToArgoCD() (*kube.Cluster, error) {
 }
 
 // readManifests leaves out only objects that name a namespace outside a configured list.
-func (s *setup) readManifests(dir string, each func(*argocd.Object)) error {
-	log, seen := newLogger(s.LogLevel), map[argocd.Key]bool{}
-	err := argocd.ReadManifests(dir, func(object *argocd.Object) {
+func (s *setup) readManifests(dir string, each func(*argocd.Object), warn func(string)) error {
+	files := map[argocd.Key]string{}
+	err := argocd.ReadManifests(dir, func(file string, object *argocd.Object) {
 		if len(s.namespaces) > 0 && object.Namespace != "" && !s.namespaces.Contains(object.Namespace) {
 			return
 		}
-		if seen[object.Key] {
-			log.Warn("an object is in the manifests twice; the later one counts", zap.Stringer("object", object.Key))
+		if earlier, twice := files[object.Key]; twice {
+			warn(fmt.Sprintf("%s is in the manifests twice, in %s and in %s; the later one counts", object.Key, earlier, file))
 		}
-		seen[object.Key] = true
+		files[object.Key] = file
 		each(object)
-	})
+	}, func(err error) { warn("skipping what does not parse: " + err.Error()) })
 	if err != nil {
 		return fmt.Errorf("--manifests: %w", err)
 	}

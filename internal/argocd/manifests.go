@@ -20,8 +20,10 @@ import (
 )
 
 // ReadManifests passes each Application and ApplicationSet in the YAML and JSON
-// files under root to each. Other kinds are skipped. Root may also be one file.
-func ReadManifests(root string, each func(*Object)) error {
+// files under root to each, with its file. Other kinds are skipped. A checkout holds
+// files that are no YAML, such as Helm's templates, so in a directory each is passed
+// to unreadable. If root is one file, that is an error.
+func ReadManifests(root string, each func(file string, object *Object), unreadable func(error)) error {
 	info, err := os.Stat(root)
 	if err != nil {
 		return err
@@ -31,20 +33,24 @@ func ReadManifests(root string, each func(*Object)) error {
 	}
 	return fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil:
+		case err != nil && path == ".":
 			return fmt.Errorf("%s: %w", root, err)
+		case err != nil:
 		case entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), "."):
 			// Such as .git, or the copies behind a mounted ConfigMap's links.
 			return fs.SkipDir
-		case entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
-			return nil
-		default:
-			return readManifest(filepath.Join(root, path), each)
+		case !entry.IsDir() && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path))):
+			err = readManifest(filepath.Join(root, path), each)
 		}
+		if err != nil {
+			unreadable(err)
+		}
+		return nil
 	})
 }
 
-func readManifest(path string, each func(*Object)) error {
+// readManifest reads past a document that does not parse, and names the first such.
+func readManifest(path string, each func(string, *Object)) (problem error) {
 	text, err := textfile.Read(path)
 	if err != nil {
 		return err
@@ -53,15 +59,16 @@ func readManifest(path string, each func(*Object)) error {
 	for number := 1; ; number++ {
 		document, err := documents.Read()
 		if errors.Is(err, io.EOF) {
-			return nil
+			return problem
 		}
 		if err == nil && !jsontext.Value(document).IsValid(tolerant()) {
 			document, err = yaml.YAMLToJSON(document)
 		}
-		if err != nil {
-			return fmt.Errorf("%s, document %d: %w", path, number, err)
+		if err == nil {
+			readDocument(document, func(object *Object) { each(path, object) })
+		} else if problem == nil {
+			problem = fmt.Errorf("%s, document %d: %w", path, number, err)
 		}
-		readDocument(document, each)
 	}
 }
 

@@ -43,13 +43,17 @@ func read(t *testing.T, files map[string]string) ([]string, error) {
 		}
 	}
 	var names []string
-	err := argocd.ReadManifests(dir, func(object *argocd.Object) {
+	var unreadable error
+	err := argocd.ReadManifests(dir, func(_ string, object *argocd.Object) {
 		if object.Problem != nil {
 			object.Name += "!"
 		}
 		names = append(names, object.Path())
-	})
-	return names, err
+	}, func(err error) { unreadable = errors.Join(unreadable, err) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return names, unreadable
 }
 
 func TestManifestsAreReadAsPeopleSaveThem(t *testing.T) {
@@ -64,9 +68,19 @@ func TestManifestsAreReadAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
-func TestABrokenManifestIsNamed(t *testing.T) {
-	_, err := read(t, map[string]string{"broken.yaml": "kind: A\n---\nkind: [B\n"})
-	if err == nil || !strings.Contains(err.Error(), "broken.yaml, document 2") {
-		t.Errorf("got %v", err)
+func TestABrokenManifestIsNamedAndTheRestIsRead(t *testing.T) {
+	got, err := read(t, map[string]string{"a/templates/broken.yaml": "kind: A\n---\n{{- if .Values.x }}\nkind: [B\n---\n" + manifests, "z.yaml": manifests})
+	if len(got) != 8 || err == nil || !strings.Contains(err.Error(), "broken.yaml, document 2") {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestABrokenFileThatWasAskedForByNameIsAnError(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "broken.yaml")
+	if err := os.WriteFile(path, []byte("kind: [B\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := argocd.ReadManifests(path, nil, nil); err == nil {
+		t.Error("no error")
 	}
 }

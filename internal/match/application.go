@@ -72,21 +72,22 @@ func (r *reading) lentFiles(ref string, sources []argocd.Source) string {
 // readSource completes s, and subscribes to it.
 func (r *reading) readSource(source argocd.Source, pathAnnotation string, s subscription) {
 	id, ok := repo.Parse(source.RepoURL)
-	s.repo, s.revision = id, r.revision(source.TargetRevision, source.TagPrefix)
-	inRegistry := strings.HasPrefix(source.RepoURL, "oci://") || (source.Chart != "" && !strings.Contains(source.RepoURL, "://"))
-
-	switch {
-	case inRegistry:
-		s.interest = artifacts
+	if s.repo = id; source.Chart == "" && !strings.HasPrefix(source.RepoURL, "oci://") {
 		if ok {
+			s.revision = r.revision(source.TargetRevision, source.TagPrefix)
+			s.paths, s.reads = r.pathFilter(pathAnnotation, source.Path), strings.Trim(r.ownFiles(source)+";"+s.reads, ";")
 			r.subscribe(s)
 		}
-		if s.repo, ok = repo.Parse(strings.TrimSuffix(source.RepoURL, "/") + "/" + source.Chart); ok && source.Chart != "" {
-			r.subscribe(s)
-		}
-	case ok && source.Chart == "":
-		// With a chart this would be a classic Helm repository, which sends no events.
-		s.paths, s.reads = r.pathFilter(pathAnnotation, source.Path), strings.Trim(r.ownFiles(source)+";"+s.reads, ";")
+		return
+	}
+
+	// A delivery may name the registry or Helm repository, or the chart in it. Argo CD
+	// reads tagPrefix for Git alone.
+	s.interest, s.revision = artifacts, r.revision(source.TargetRevision, "")
+	if ok {
+		r.subscribe(s)
+	}
+	if s.repo, ok = repo.Parse(strings.TrimSuffix(source.RepoURL, "/") + "/" + source.Chart); ok && source.Chart != "" {
 		r.subscribe(s)
 	}
 }

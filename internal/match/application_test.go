@@ -104,3 +104,53 @@ func TestOnlyADrySourceHydrates(t *testing.T) {
 		}
 	}
 }
+
+func TestAnApplicationOnARequestsRefFollowsThatRequest(t *testing.T) {
+	request := func(number int) *event.Event {
+		e := pull(deploy)
+		e.Request.Number = number
+		return e
+	}
+	var rules []rule
+	for _, ref := range []string{"pull/7/head", "pull/7/merge", "merge-requests/7/head", "pull-requests/7/from"} {
+		for _, revision := range []string{ref, "refs/" + ref} {
+			rules = append(rules, rule{name: revision, spec: following(revision),
+				yes: events{request(7), about(event.Push, deploy, ref), about(event.Push, deploy, "refs/"+ref)}, no: events{request(70), branch(deploy, "main")}})
+		}
+	}
+	checkRules(t, argocd.Application, append(rules, rule{name: "HEAD", spec: following("HEAD"), no: events{request(7)}}))
+}
+
+func TestChartsFollowWhatACIJobNames(t *testing.T) {
+	fromCI := func(url, ref string) *event.Event {
+		e := about(event.Push, url, ref)
+		e.Sender = "generic"
+		return e
+	}
+	const stable = "https://charts.example.com/stable"
+	checkRules(t, argocd.Application, []rule{
+		{name: "a classic Helm repository", spec: `source: {repoURL: "` + stable + `", chart: web, targetRevision: "1.2.*"}`,
+			yes: events{fromCI(stable, "1.2.4"), fromCI(stable+"/web", "1.2.4"), image(stable+"/web", "1.2.4")},
+			no:  events{fromCI(stable, "1.3.0"), fromCI(stable+"/api", "1.2.4"), fromCI(stable, "refs/heads/1.2.4"), tag(stable, "1.2.4")}},
+		{name: "one at a host's root", spec: `source: {repoURL: "https://charts.example.com", chart: web, targetRevision: "*"}`,
+			yes: events{fromCI("https://charts.example.com/web", "1.0.0"), fromCI("https://charts.example.com", "1.0.0")}},
+		{name: "a registry without oci://", spec: `source: {repoURL: "oci://ghcr.io/acme/web", targetRevision: "1.0.0+a"}`,
+			yes: events{fromCI("ghcr.io/acme/web", "1.0.0_a")}},
+		{name: "tagPrefix is for Git", spec: `source: {repoURL: "oci://ghcr.io/acme/web", targetRevision: 1.x, tagPrefix: web-}`,
+			yes: events{image("ghcr.io/acme/web", "1.2.0")}},
+		{name: "Docker Hub", spec: `source: {repoURL: registry-1.docker.io/acme, chart: web, targetRevision: 1.x}`,
+			yes: events{image("docker.io/acme/web", "1.2.0"), image("index.docker.io/acme/web", "1.2.0")}},
+	})
+}
+
+func TestNamesWithNoURLMatchUnderAnyPathPrefix(t *testing.T) {
+	named := func(url string) *event.Event {
+		e := branch(url, "main")
+		e.UnderPrefix = true
+		return e
+	}
+	yes, no := events{named("example.com/acme/deploy")}, events{branch("example.com/acme/deploy", "main"), named("example.com/me/deploy"), named("example.org/acme/deploy")}
+	checkRules(t, argocd.Application, []rule{{name: "a source", spec: `source: {repoURL: "https://example.com/tools/gitlab/acme/deploy.git"}`, yes: yes, no: no}})
+	checkRules(t, argocd.ApplicationSet, []rule{{name: "a pattern", yes: yes, no: no,
+		spec: generator(`{matrix: {generators: [{clusters: {}}, ` + git("https://example.com/gitlab/acme/{{name}}", "HEAD") + `]}}`)}})
+}

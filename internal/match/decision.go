@@ -59,7 +59,7 @@ func (d Decision) cause() string {
 		return "may depend on any push or pull request"
 	case s.interest == repositories:
 		return "lists repositories"
-	case d.event == event.PullRequest:
+	case s.interest == pullRequests && d.event == event.PullRequest:
 		return "lists pull requests"
 	case d.event == event.Repository:
 		return "reads the repository that changed"

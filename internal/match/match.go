@@ -29,11 +29,7 @@ type query struct {
 }
 
 func newQuery(e *event.Event, repos []repo.ID) *query {
-	q := &query{event: e, repos: repos, files: changedFiles{listed: e.Files}, goals: map[goalKey]*Goal{}}
-	for _, ref := range e.Refs {
-		q.refs = append(q.refs, newPushedRef(e, ref))
-	}
-	return q
+	return &query{event: e, repos: repos, refs: refsOf(e), files: changedFiles{listed: e.Files}, goals: map[goalKey]*Goal{}}
 }
 
 // Match finds what the event affects, and keeps at most limit decisions.
@@ -42,6 +38,9 @@ func (x *Index) Match(e *event.Event, limit int) Result {
 		return Result{}
 	}
 	repos := x.aliases.Expand(e.Repos)
+	if e.UnderPrefix {
+		repos = x.underAnyPrefix(repos)
+	}
 	candidates := x.candidates(repos)
 	if len(candidates) == 0 {
 		return Result{}

@@ -93,44 +93,8 @@ func (r *revision) surelyFollows(ref *pushedRef) bool {
 	return r.versions == nil && ref.Type != event.Tag
 }
 
-// pushedRef is a ref with what every subscription would work out about it.
-type pushedRef struct {
-	event.Ref
-	// names are all the ways to write it as a revision.
-	names                   []string
-	mayBeDefault, isDefault bool
-	versions                map[string]*semver.Version
-}
-
-func newPushedRef(e *event.Event, ref event.Ref) pushedRef {
-	pushed := pushedRef{Ref: ref, names: []string{ref.Name}, mayBeDefault: e.MayBeDefault(ref)}
-	pushed.isDefault = pushed.mayBeDefault && ref.Name == e.DefaultBranch
-	if e.Kind == event.Artifact {
-		// OCI tags cannot hold a "+", so Helm writes it as "_".
-		pushed.Name = strings.ReplaceAll(ref.Name, "_", "+")
-		pushed.names = append(pushed.names, pushed.Name)
-	}
-	for _, refType := range []event.RefType{event.Branch, event.Tag} {
-		if ref.MayBe(refType) {
-			pushed.names = append(pushed.names, event.Ref{Type: refType, Name: ref.Name}.String())
-		}
-	}
-	return pushed
-}
-
-// versionAfter returns the version that follows prefix in the name, or nil.
-func (p *pushedRef) versionAfter(prefix string) *semver.Version {
-	text, ok := strings.CutPrefix(p.Name, prefix)
-	if !ok {
-		return nil
-	}
-	version, parsed := p.versions[prefix]
-	if !parsed {
-		if p.versions == nil {
-			p.versions = map[string]*semver.Version{}
-		}
-		version, _ = semver.NewVersion(text)
-		p.versions[prefix] = version
-	}
-	return version
+// namesRequest reports whether it is written as the ref of a pull or merge request.
+func (r *revision) namesRequest() bool {
+	name := strings.TrimPrefix(r.name, "refs/")
+	return strings.HasPrefix(name, "pull") || strings.HasPrefix(name, "merge-requests/")
 }

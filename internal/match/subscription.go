@@ -14,7 +14,7 @@ type interest uint8
 
 const (
 	commits      interest = iota // a Git source or a git generator
-	artifacts                    // an OCI source
+	artifacts                    // an OCI source or a Helm chart
 	pullRequests                 // a pullRequest generator
 	repositories                 // an scmProvider generator
 	anything                     // a plugin generator
@@ -76,7 +76,8 @@ func (s *subscription) judge(q *query) (verdict, *pushedRef) {
 	e := q.event
 	switch {
 	case e.Kind == event.Push && (s.interest == commits || s.interest == repositories),
-		e.Kind == event.Artifact && s.interest == artifacts:
+		e.Kind == event.PullRequest && s.interest == commits && s.revision.namesRequest(),
+		s.interest == artifacts && mayBeArtifact(e):
 		return s.judgeRefs(q)
 	case s.isAffectedBy(e):
 		return affected, nil
@@ -144,8 +145,8 @@ func (s *subscription) follows(ref *pushedRef) bool {
 	switch {
 	case s.interest == repositories:
 		return ref.mayBeDefault || (s.allBranches && ref.MayBe(event.Branch))
-	case s.interest == artifacts && s.revision.name == "":
-		return true
+	case s.interest == artifacts && (s.revision.name == "" || !ref.MayBe(event.Tag)):
+		return ref.MayBe(event.Tag)
 	default:
 		return s.revision.follows(ref)
 	}

@@ -17,14 +17,15 @@ type ID struct {
 }
 
 // Parse reads a web, clone, scp-style or OCI URL. It reports false for text
-// that names no repository.
+// that names no repository. A Helm repository may be a whole host, but that must then
+// have a scheme.
 func Parse(rawURL string) (ID, bool) {
 	if len(rawURL) > maxURLLength {
 		return ID{}, false
 	}
 	host, path := split(rawURL)
 	id := At(host, path)
-	return id, id.Host != "" && (id.Path != "" || id.IsPattern())
+	return id, id.Host != "" && (id.Path != "" || id.IsPattern() || strings.Contains(rawURL, "://"))
 }
 
 // Host returns the canonical host of a URL, or of a bare host name.
@@ -89,5 +90,8 @@ func split(rawURL string) (host, path string) {
 		host = strings.TrimSuffix(host, ".git")
 	}
 	host = strings.ToLower(azureAccountHost(authority[:max(at, 0)], host))
+	if host == "registry-1.docker.io" || host == "index.docker.io" {
+		host = "docker.io"
+	}
 	return strings.TrimPrefix(strings.TrimPrefix(host, "altssh."), "ssh."), path
 }

@@ -43,7 +43,7 @@ func TestEverySpellingHasOneIdentity(t *testing.T) {
 }
 
 func TestTextThatNamesNoRepositoryIsRefused(t *testing.T) {
-	for _, text := range []string{"", "deploy", "https://github.com/", "file:///srv/deploy", "https://h/" + strings.Repeat("a", 3000)} {
+	for _, text := range []string{"", "deploy", "github.com/", "file:///srv/deploy", "https://h/" + strings.Repeat("a", 3000)} {
 		if id, ok := repo.Parse(text); ok {
 			t.Errorf("Parse(%.40q) = %q", text, id)
 		}
@@ -114,12 +114,28 @@ func TestAliasesJoinThroughASharedHost(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := fmt.Sprint(aliases.Expand([]repo.ID{{Host: "github.com", Path: "a/b"}}))
-	if want := "[github.com/a/b cache.svc/a/b mirror.svc/a/b]"; got != want {
+	if want := "[github.com/a/b mirror.svc/a/b cache.svc/a/b]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
-	for _, entry := range []string{"mirror.svc", "mirror.svc/github=github.com"} {
+	for _, entry := range []string{"mirror.svc", "a=b=c", "*.svc=github.com"} {
 		if _, err := repo.ParseAliases([]string{entry}); err == nil {
 			t.Errorf("%s was taken for a pair of hosts", entry)
+		}
+	}
+}
+
+func TestAnAliasMayPairPathPrefixes(t *testing.T) {
+	aliases, err := repo.ParseAliases([]string{"https://mirror.svc/GitHub/=github.com", "jfrog.io/charts-local=jfrog.io/charts", "git.svc=git.svc/old"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for url, want := range map[string]string{
+		"github.com/a/b": "[mirror.svc/github/a/b]", "mirror.svc/github/a/b": "[github.com/a/b]", "mirror.svc/github-old/a/b": "[]",
+		"jfrog.io/charts-local/web": "[jfrog.io/charts/web]", "jfrog.io/charts-local": "[jfrog.io/charts]", "git.svc/a": "[git.svc/old/a]",
+	} {
+		id, _ := repo.Parse(url)
+		if got := fmt.Sprint(aliases.Expand([]repo.ID{id})[1:]); got != want {
+			t.Errorf("%s: got %s, want %s", url, got, want)
 		}
 	}
 }

@@ -61,12 +61,15 @@ func TestExplainReadsTheClusterAndWritesNothing(t *testing.T) {
 	expectText(t, run(t, 1, env, "explain", "--repo", "deploy", "--ref", "main"), "--repo is not")
 }
 
-func TestExplainNamesAnObjectThatIsInTheManifestsTwice(t *testing.T) {
+func TestExplainNamesDuplicatesAndFilesThatDoNotParseAndGoesOn(t *testing.T) {
 	t.Parallel()
-	twice := harness.WriteFile(t, t.TempDir(), "sets.yaml", harness.GitSet("deploy")+"\n---\n"+harness.GitSet("deploy"))
+	twice := t.TempDir()
+	for name, content := range map[string]string{"a.yaml": harness.GitSet("deploy"), "b.yaml": harness.GitSet("deploy"), "chart/templates/app.yaml": "{{- if .Values.on }}\nkind: A\n"} {
+		harness.WriteFile(t, twice, name, content)
+	}
 	result := harness.Run(t, refnudge.Command(nil, "explain", "--manifests", twice, "--repo", harness.RepoURL("deploy"), "--ref", "main"))
 	expectText(t, result.Stdout, "Would refresh: 1.")
-	expectText(t, result.Stderr, "twice", "ApplicationSet deploy")
+	expectText(t, result.Stderr, "twice", "ApplicationSet deploy", "a.yaml", "b.yaml", "templates/app.yaml")
 }
 
 func TestSendSignsWithWhicheverSecretItHas(t *testing.T) {

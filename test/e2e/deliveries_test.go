@@ -121,3 +121,17 @@ func TestManifestsNeedNoCluster(t *testing.T) {
 	replica := refnudge.Serve(t, "--manifests="+harness.InRepo("examples"))
 	expect(t, replica.Deliver(harness.PushTo(harness.RepoURL("deploy"), "env/dev")), http.StatusOK, `"name":"environments","result":"would_refresh"`)
 }
+
+func TestStraySlashesAreServedAndAnyOtherPathIsARejection(t *testing.T) {
+	t.Parallel()
+	replica := refnudge.Serve(t, "--manifests="+harness.InRepo("examples"))
+	for path, status := range map[string]int{
+		"/api/webhook/": http.StatusOK, "//api//webhook//": http.StatusOK, "/webhook": http.StatusNotFound, "/": http.StatusNotFound,
+	} {
+		reply, err := harness.Push("deploy").Post(harness.NewClient(false), replica.URL+path)
+		harness.Check(t, err)
+		expect(t, reply, status)
+	}
+	expectText(t, harness.Get(t, replica.MetricsURL+"/metrics").Body, `outcome="not_found",sender="github"} 2`)
+	expectText(t, harness.Get(t, replica.StatusURL+"/status.json").Body, `"code":"not_found"`)
+}

@@ -38,7 +38,7 @@ func TestEveryBalancersProbeGets200(t *testing.T) {
 			}
 		}
 	}
-	for _, path := range []string{"/api/webhook", "/metrics", "/status.json", "/debug/pprof/", "/healthz/"} {
+	for _, path := range []string{"/api/webhook", "/metrics", "/status.json", "/debug/pprof/"} {
 		expect(t, harness.Get(t, replica.URL+path), http.StatusNotFound, `"code":"not_found"`)
 	}
 	expectText(t, exchange(t, replica.Addr, "PUT /hooks/git HTTP/1.0\r\n\r\n"), " 405 ", "Allow: GET, HEAD, OPTIONS, POST")
