@@ -30,9 +30,10 @@ func Manifest(group, name, version string) Files {
 // RefreshSetUntil asks Argo CD for refreshes of a set, without refnudge, until one has worked.
 func (n *Namespace) RefreshSetUntil(name string, done func() bool) {
 	n.t.Helper()
-	for attempt := range 40 {
+	for attempt := range 5 {
 		n.Patch(SetKind, name, fmt.Sprintf(`{"metadata":{"annotations":{%q:"%d"}}}`, SetRefresh, attempt))
-		if Within(15*time.Second, done) {
+		// In 2.12 a write makes the running reconcile fail, so a slow one needs ever more time.
+		if Within(15*time.Second<<attempt, done) {
 			return
 		}
 	}
