@@ -103,8 +103,7 @@ func (e *draft) nameByAzureProject(project azureProject, name string) {
 	}
 }
 
-// unlessAbridged ignores an event that names no repository, because Azure puts a
-// subscription that gets errors on probation.
+// unlessAbridged names the setting that leaves an event without its repository.
 func (e draft) unlessAbridged() draft {
 	if len(e.Repos) == 0 {
 		e.Ignored = `it names no repository URL; set the subscription's "Resource details to send" to All`

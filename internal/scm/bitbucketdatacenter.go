@@ -89,6 +89,8 @@ func (e draft) aboutDataCenter(r *dataCenterRepository) draft {
 	}
 	if r.Project.Key != "" && r.Slug != "" {
 		name := r.Project.Key + "/" + r.Slug
+		// Only a clone link is sure to show the server's context path.
+		e.UnderPrefix = e.UnderPrefix || len(r.Links.Clone) == 0
 		for _, host := range hosts {
 			e.nameByPath(host, name, "scm/"+name)
 		}

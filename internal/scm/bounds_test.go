@@ -146,7 +146,7 @@ func TestALargeHonestPushKeepsItsWholeList(t *testing.T) {
 		files = append(files, fmt.Sprintf("%s%d.yaml", strings.Repeat("folder/", 20), i))
 	}
 	for some := range slices.Chunk(files, 10) {
-		commits = append(commits, fmt.Sprintf(`{"id":"%040x","added":["%s"]}`, len(commits)+1, strings.Join(some, `","`)))
+		commits = append(commits, fmt.Sprintf(`{"id":"%040x","modified":["%s"]}`, len(commits)+1, strings.Join(some, `","`)))
 	}
 	push := `{"ref":"refs/heads/main","total_commits":2000,"total_commits_count":2000,"commits":[` + strings.Join(commits, ",") +
 		`],"repository":{"html_url":"https://h.example/a/b"},"project":{"web_url":"https://h.example/a/b"}}`

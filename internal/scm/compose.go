@@ -46,14 +46,15 @@ func (s *Sender) hasSecret(set secrets.Set) bool {
 
 // hostPush has the fields that GitHub, Gitea and GitLab each need for a push.
 type hostPush struct {
-	Ref        string           `json:"ref"`
-	After      string           `json:"after,omitempty"`
-	Checkout   string           `json:"checkout_sha,omitempty"`
-	Head       hostPushCommit   `json:"head_commit"`
-	Repository hostRepository   `json:"repository"`
-	Project    hostRepository   `json:"project"`
-	Commits    []hostPushCommit `json:"commits,omitempty"`
-	Total      int              `json:"total_commits_count"`
+	Ref         string           `json:"ref"`
+	After       string           `json:"after,omitempty"`
+	Checkout    string           `json:"checkout_sha,omitempty"`
+	Head        hostPushCommit   `json:"head_commit"`
+	Repository  hostRepository   `json:"repository"`
+	Project     hostRepository   `json:"project"`
+	Commits     []hostPushCommit `json:"commits,omitempty"`
+	GitLabTotal int              `json:"total_commits_count"`
+	GiteaTotal  int              `json:"total_commits"`
 }
 
 type hostRepository struct {
@@ -79,7 +80,8 @@ func composeAs(eventName string) func(GenericPayload) ([]byte, string, error) {
 			Project:    hostRepository{WebURL: push.Repository, DefaultBranch: branch},
 		}
 		if len(push.Files) > 0 {
-			composed.Commits, composed.Total = []hostPushCommit{{ID: push.Commit, Modified: push.Files}}, 1
+			composed.Commits = []hostPushCommit{{ID: push.Commit, Modified: push.Files}}
+			composed.GitLabTotal, composed.GiteaTotal = 1, 1
 		}
 		payload, err := json.Marshal(composed, syntax())
 		return payload, eventName, err

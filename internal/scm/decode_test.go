@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -80,6 +82,9 @@ func describe(e event.Event, err error) string {
 	words := []string{string(e.Kind)}
 	for _, id := range e.Repos {
 		words = append(words, id.String())
+	}
+	if e.UnderPrefix {
+		words = append(words, "under-prefix")
 	}
 	words = append(words, describeCommits(&e)...)
 	if e.DefaultBranch != "" {
@@ -160,10 +165,57 @@ func TestALongPushKeepsItsNewestCommits(t *testing.T) {
 }
 
 func TestAnErrorNeverQuotesTheBody(t *testing.T) {
-	for _, payload := range []string{`{"ref": hunter2}`, `{"repository":{"updated_at":"hunter2"}}`} {
-		sender, delivery := restore(t, []byte(payload), "github", "push")
+	for _, payload := range []string{`{"ref": hunter2}`, `["hunter2"]`} {
+		sender, _ := restore(t, []byte(`{}`), "github", "push")
+		delivery := &scm.Delivery{Header: http.Header{"X-Github-Event": {"push"}}, Body: []byte(payload)}
 		if _, err := sender.Decode(delivery); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s gave %v", payload, err)
 		}
 	}
+}
+
+func TestEverySignOfAnUnflaggedForcePushSpoilsTheFileList(t *testing.T) {
+	const commits = `[{"id":"bbbbbbb","modified":["b"]},{"id":"ccccccc","modified":["c"]}]`
+	for name, c := range map[string]struct {
+		before, after, commits string
+		total                  int
+		complete               bool
+	}{
+		"an ordinary push":      {"aaaaaaa", "ccccccc", commits, 2, true},
+		"a rewind":              {"ccccccc", "aaaaaaa", `[]`, 0, false},
+		"after is not listed":   {"aaaaaaa", "ddddddd", commits, 2, false},
+		"before is listed":      {"bbbbbbb", "ccccccc", commits, 2, false},
+		"nothing moved":         {"ccccccc", "ccccccc", commits, 2, false},
+		"the total is higher":   {"aaaaaaa", "ccccccc", commits, 3, false},
+		"the total is lower":    {"aaaaaaa", "ccccccc", commits, 1, false},
+		"the total is left out": {"aaaaaaa", "ccccccc", commits, 0, false},
+	} {
+		payload := fmt.Sprintf(`{"ref":"refs/heads/main","before":%q,"after":%q,"commits":%s,"total_commits":%d,"total_commits_count":%[4]d,
+			"repository":{"html_url":"https://h.example/a/b"},"project":{"web_url":"https://h.example/a/b"}}`, c.before, c.after, c.commits, c.total)
+		for sender, eventName := range map[string]string{"gitlab": "Push Hook", "gitea": "push", "forgejo": "push"} {
+			if e, _ := deliver(t, sender, eventName, payload); e.AllFiles != c.complete || e.Ignored != "" {
+				t.Errorf("%s, %s: got %s", sender, name, describe(e, nil))
+			}
+		}
+	}
+}
+
+func TestNoHostsObjectIsRefusedWhicheverFieldIsMissingOrMistyped(t *testing.T) {
+	keys := regexp.MustCompile(`"\w+":`)
+	eachFixture(t, func(sender string, c fixture) {
+		if sender == "generic" {
+			return
+		}
+		whole := string(c.Payload)
+		for _, key := range keys.FindAllString(whole, -1) {
+			for _, instead := range []string{``, key + `7,`, key + `"x",`, key + `[null],`, key + `{},`} {
+				found, delivery := restore(t, c.Payload, sender, c.Event)
+				body := strings.ReplaceAll(whole, key, instead+`"unread":`)
+				e, err := found.Decode(&scm.Delivery{Header: delivery.Header, Body: []byte(body)})
+				if err != nil || (e.Ignored == "" && len(e.Repos) == 0) {
+					t.Errorf("%s, %s: got %s", sender, body, describe(e, err))
+				}
+			}
+		}
+	})
 }

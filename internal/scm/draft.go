@@ -3,6 +3,8 @@
 package scm
 
 import (
+	"cmp"
+	"path"
 	"slices"
 
 	"github.com/refnudge/refnudge/internal/event"
@@ -25,10 +27,19 @@ func (e *draft) nameByURL(urls ...string) {
 // nameByPath adds names that the host's API knows the repository by, as
 // generators do. They differ from its URLs on a server under a path prefix.
 func (e *draft) nameByPath(host string, paths ...string) {
-	for _, path := range paths {
-		if id := repo.At(host, path); id.Path != "" {
+	for _, name := range paths {
+		if id := repo.At(host, name); id.Path != "" {
 			e.name(id)
 		}
+	}
+}
+
+// nameAsFormerly adds what each name was before a rename or a transfer, on the same
+// host and under the same prefix. An empty owner or name has not changed.
+func (e *draft) nameAsFormerly(owner, name string) {
+	for _, id := range e.Repos {
+		parent := path.Dir(id.Path)
+		e.nameByPath(id.Host, path.Join(path.Dir(parent), cmp.Or(owner, path.Base(parent)), cmp.Or(name, path.Base(id.Path))))
 	}
 }
 

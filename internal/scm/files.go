@@ -1,6 +1,7 @@
 package scm
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/refnudge/refnudge/internal/event"
@@ -45,6 +46,14 @@ func (c *changedFiles) addCommits(commits []listedCommit) {
 		c.doubtIf(count == 0 || count >= maxFilesPerCommit)
 		c.paths = append(append(append(c.paths, commit.Added...), commit.Modified...), commit.Removed...)
 	}
+}
+
+// doubtUnlessAdvance looks for the signs of a force push, for senders that do not
+// flag one. A push that only adds commits lists all total of them, with after and
+// without before. So does an amend or a rebase, which cannot be told from it.
+func (c *changedFiles) doubtUnlessAdvance(m move, total int64) {
+	lists := func(hash string) bool { return slices.Contains(m.commits, hash) }
+	c.doubtIf(total != int64(len(m.commits)) || (m.after != "" && !lists(m.after)) || (m.before != "" && lists(m.before)))
 }
 
 func idsOf(commits []listedCommit) []string {

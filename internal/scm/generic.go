@@ -47,7 +47,8 @@ func decodeGeneric(d *Delivery, _ string) (draft, error) {
 	if err != nil {
 		return draft{}, err
 	}
-	if e.check() != nil {
+	// A CI job must see its mistake, so this is refused where a host's would be ignored.
+	if e.ignoreIfUnusable(); e.Ignored != "" {
 		return draft{}, errors.New(`it needs the strings "repository" (a URL) and "ref"`)
 	}
 	if commit := d.peek("commit"); commit != nil && commit.Kind() != '"' && commit.Kind() != 'n' {

@@ -6,10 +6,6 @@ import (
 	"github.com/refnudge/refnudge/internal/event"
 )
 
-// gogsMaxCommits is where Gogs and old Giteas cut a push's commits short,
-// without giving the total.
-const gogsMaxCommits = 5
-
 // giteaFamily is Gogs, its fork Gitea, or Gitea's fork Forgejo.
 func giteaFamily(name, headerPrefix string) *Sender {
 	return &Sender{
@@ -31,6 +27,18 @@ func giteaFamily(name, headerPrefix string) *Sender {
 	}
 }
 
+// gogs never gives a complete file list: it leaves renames out, and cuts a path at
+// its first space.
+func gogs() *Sender {
+	sender := giteaFamily("gogs", "X-Gogs-")
+	sender.decode = func(d *Delivery, name string) (draft, error) {
+		e, err := decodeGitea(d, name)
+		e.AllFiles = false
+		return e, err
+	}
+	return sender
+}
+
 func decodeGitea(d *Delivery, name string) (draft, error) {
 	switch gitea.Event(name) {
 	case gitea.PushEvent:
@@ -48,7 +56,9 @@ func decodeGitea(d *Delivery, name string) (draft, error) {
 		return decodeAs(d, giteaPullRequest)
 	case gitea.RepositoryEvent:
 		return decodeAs(d, func(p *giteaRepositoryPayload) draft {
-			return draft{Kind: event.Repository, Change: event.Existence}.aboutGitea(&p.Repository)
+			e := draft{Kind: event.Repository, Change: event.Existence}.aboutGitea(&p.Repository)
+			e.nameAsFormerly("", p.Changes.Name.From)
+			return e
 		})
 	default:
 		return unused(name)
@@ -61,6 +71,9 @@ type giteaRefPayload struct {
 }
 
 type giteaRepositoryPayload struct {
+	Changes struct {
+		Name changedText `json:"name"`
+	} `json:"changes"`
 	Repository gitHubRepository `json:"repository"`
 }
 
@@ -78,14 +91,14 @@ func giteaPullRequest(p *gitHubRequestPayload) draft {
 // giteaPushPayload adds the total, without which a cut list looks complete.
 type giteaPushPayload struct {
 	commitsPayload
-	TotalCommits int `json:"total_commits"`
+	TotalCommits int64 `json:"total_commits"`
 }
 
 func giteaPush(p *giteaPushPayload) draft {
 	ref := event.ParseRef(p.Ref)
 	files := filesBetween(ref, p.Before, p.After)
-	files.doubtIf(p.TotalCommits > len(p.Commits) || (p.TotalCommits == 0 && len(p.Commits) >= gogsMaxCommits))
 	files.addCommits(p.Commits)
 	moved := move{before: p.Before, after: p.After, tagged: p.HeadCommit.ID, commits: idsOf(p.Commits)}
+	files.doubtUnlessAdvance(moved, p.TotalCommits)
 	return pushOf(moved.of(ref), files).aboutGitea(&p.Repository)
 }

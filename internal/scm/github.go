@@ -2,7 +2,6 @@ package scm
 
 import (
 	"cmp"
-	"path"
 	"slices"
 
 	"github.com/go-playground/webhooks/v6/github"
@@ -140,14 +139,16 @@ func gitHubPullRequest(p *gitHubRequestPayload) draft {
 	return e
 }
 
+type changedText struct {
+	From string `json:"from"`
+}
+
 type gitHubRepositoryPayload struct {
 	Action  string `json:"action"`
 	Changes struct {
 		DefaultBranch *struct{} `json:"default_branch"`
 		Repository    struct {
-			Name struct {
-				From string `json:"from"`
-			} `json:"name"`
+			Name changedText `json:"name"`
 		} `json:"repository"`
 		Owner struct {
 			From struct {
@@ -167,11 +168,7 @@ func gitHubRepositoryChange(p *gitHubRepositoryPayload) draft {
 	case p.Changes.DefaultBranch != nil:
 		e.Change = event.DefaultBranch
 	}
-	if len(e.Repos) > 0 {
-		owner, name := path.Split(e.Repos[0].Path)
-		from := p.Changes.Owner.From
-		e.nameByPath(e.host(), path.Join(
-			cmp.Or(from.Organization.Login, from.User.Login, owner), cmp.Or(p.Changes.Repository.Name.From, name)))
-	}
+	from := p.Changes.Owner.From
+	e.nameAsFormerly(cmp.Or(from.Organization.Login, from.User.Login), p.Changes.Repository.Name.From)
 	return e
 }

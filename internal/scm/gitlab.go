@@ -36,22 +36,26 @@ func decodeGitLab(d *Delivery, name string) (draft, error) {
 	if gitlab.Event(name) == gitlab.SystemHookEvents || name == "Project Hook" {
 		name = cmp.Or(d.text("object_kind"), d.text("event_name"))
 	}
+	instance := gitLabInstance(d.Header.Get("X-Gitlab-Instance"))
 	switch gitlab.Event(name) {
 	case gitlab.PushEvents, gitlab.TagEvents, "push", "tag_push":
-		return decodeAs(d, gitLabPush)
+		return decodeAs(d, instance.push)
 	case gitlab.MergeRequestEvents, "merge_request":
-		return decodeAs(d, gitLabMergeRequest)
+		return decodeAs(d, instance.mergeRequest)
 	case "repository_update":
-		return decodeAs(d, gitLabRepositoryUpdate)
+		return decodeAs(d, instance.repositoryUpdate)
 	case "project_create", "project_destroy", "project_rename", "project_transfer":
-		return decodeGitLabProject(d, event.Existence)
+		return instance.decodeProject(d, event.Existence)
 	case "project_update":
 		// It does not say what changed.
-		return decodeGitLabProject(d, event.DefaultBranch)
+		return instance.decodeProject(d, event.DefaultBranch)
 	default:
 		return unused(name)
 	}
 }
+
+// gitLabInstance is the server's URL, if it sent one. It leaves out any path prefix.
+type gitLabInstance string
 
 type gitLabProject struct {
 	ID                int64  `json:"id"`
@@ -60,13 +64,25 @@ type gitLabProject struct {
 	GitHTTPURL        string `json:"git_http_url"`
 	GitSSHURL         string `json:"git_ssh_url"`
 	DefaultBranch     string `json:"default_branch"`
+	// Old servers have these names for the clone URLs.
+	HTTPURL string `json:"http_url"`
+	SSHURL  string `json:"ssh_url"`
 }
 
-func (e draft) aboutGitLab(project *gitLabProject, id int64) draft {
+func (e draft) aboutGitLab(instance gitLabInstance, project *gitLabProject, id int64) draft {
 	e.DefaultBranch = project.DefaultBranch
-	e = e.about(project.PathWithNamespace, project.WebURL, project.GitHTTPURL, project.GitSSHURL)
+	e = e.about(project.PathWithNamespace, project.WebURL, cmp.Or(project.GitHTTPURL, project.HTTPURL), cmp.Or(project.GitSSHURL, project.SSHURL))
+	if len(e.Repos) == 0 {
+		e.nameOnInstance(instance, project.PathWithNamespace)
+	}
 	e.nameByProjectID(cmp.Or(project.ID, id))
 	return e
+}
+
+// nameOnInstance names a project for which the payload has paths but no URL.
+func (e *draft) nameOnInstance(instance gitLabInstance, paths ...string) {
+	e.nameByPath(repo.Host(string(instance)), paths...)
+	e.UnderPrefix = true
 }
 
 // nameByProjectID serves generators that give a project by its number.
@@ -91,14 +107,16 @@ type gitLabPushPayload struct {
 	Project           gitLabProject  `json:"project"`
 }
 
-func gitLabPush(p *gitLabPushPayload) draft {
+func (i gitLabInstance) push(p *gitLabPushPayload) draft {
 	ref := event.ParseRef(p.Ref)
 	files := filesBetween(ref, p.Before, p.After)
-	files.doubtIf(p.TotalCommitsCount != int64(len(p.Commits)))
+	// A moved file is listed only as added, so its old path may be missing.
+	files.doubtIf(slices.ContainsFunc(p.Commits, func(commit listedCommit) bool { return len(commit.Added) > 0 }))
 	files.addCommits(p.Commits)
 	moved := move{before: p.Before, after: p.After, tagged: p.CheckoutSHA, commits: idsOf(p.Commits)}
+	files.doubtUnlessAdvance(moved, p.TotalCommitsCount)
 	slices.Reverse(moved.commits)
-	return pushOf(moved.of(ref), files).aboutGitLab(&p.Project, p.ProjectID)
+	return pushOf(moved.of(ref), files).aboutGitLab(i, &p.Project, p.ProjectID)
 }
 
 type gitLabRequestPayload struct {
@@ -107,14 +125,19 @@ type gitLabRequestPayload struct {
 		Action          string     `json:"action"`
 		LastCommit      identified `json:"last_commit"`
 		TargetProjectID int64      `json:"target_project_id"`
+		// Target is all that an old server says of the project.
+		Target gitLabProject `json:"target"`
 	} `json:"object_attributes"`
 	Project gitLabProject `json:"project"`
 }
 
-func gitLabMergeRequest(p *gitLabRequestPayload) draft {
-	request := &p.ObjectAttributes
+func (i gitLabInstance) mergeRequest(p *gitLabRequestPayload) draft {
+	request, project := &p.ObjectAttributes, &p.Project
+	if project.WebURL == "" && request.Target != (gitLabProject{}) {
+		project = &request.Target
+	}
 	return pullRequest(request.IID, request.Action, request.LastCommit.ID, "approved", "unapproved", "approval", "unapproval").
-		aboutGitLab(&p.Project, request.TargetProjectID)
+		aboutGitLab(i, project, request.TargetProjectID)
 }
 
 type gitLabUpdatePayload struct {
@@ -123,12 +146,12 @@ type gitLabUpdatePayload struct {
 	Changes   refList[gitLabChange] `json:"changes"`
 }
 
-func gitLabRepositoryUpdate(p *gitLabUpdatePayload) draft {
+func (i gitLabInstance) repositoryUpdate(p *gitLabUpdatePayload) draft {
 	e := draft{Kind: event.Push}
 	for _, change := range p.Changes {
 		e.Refs = append(e.Refs, move{before: change.Before, after: change.After}.of(event.ParseRef(change.Ref)))
 	}
-	return e.aboutGitLab(&p.Project, p.ProjectID)
+	return e.aboutGitLab(i, &p.Project, p.ProjectID)
 }
 
 // gitLabProjectPayload has paths but no URLs.
@@ -138,16 +161,10 @@ type gitLabProjectPayload struct {
 	OldPathWithNamespace string `json:"old_path_with_namespace"`
 }
 
-func decodeGitLabProject(d *Delivery, change event.Change) (draft, error) {
+func (i gitLabInstance) decodeProject(d *Delivery, change event.Change) (draft, error) {
 	return decodeAs(d, func(p *gitLabProjectPayload) draft {
 		e := draft{Kind: event.Repository, Change: change}
-		instance := d.Header.Get("X-Gitlab-Instance")
-		for _, path := range []string{p.PathWithNamespace, p.OldPathWithNamespace} {
-			e.nameByPath(repo.Host(instance), path)
-			if instance != "" && path != "" {
-				e.nameByURL(instance + "/" + path)
-			}
-		}
+		e.nameOnInstance(i, p.PathWithNamespace, p.OldPathWithNamespace)
 		e.nameByProjectID(p.ProjectID)
 		return e
 	})

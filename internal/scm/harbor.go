@@ -32,7 +32,9 @@ type harborPayload struct {
 
 type harborData struct {
 	Repository struct {
-		FullName string `json:"repo_full_name"`
+		FullName  string `json:"repo_full_name"`
+		Namespace string `json:"namespace"`
+		Name      string `json:"name"`
 	} `json:"repository"`
 	Resources refList[harborResource] `json:"resources"`
 }
@@ -43,20 +45,37 @@ type harborResource struct {
 }
 
 func decodeHarbor(d *Delivery, name string) (draft, error) {
-	if name != "PUSH_ARTIFACT" && name != "harbor.artifact.pushed" {
+	switch name {
+	case "PUSH_ARTIFACT", "harbor.artifact.pushed", "DELETE_ARTIFACT", "harbor.artifact.deleted":
+		return decodeAs(d, harborArtifact)
+	default:
 		return unused(name)
 	}
-	return decodeAs(d, func(p *harborPayload) draft {
-		e := draft{Kind: event.Artifact}
-		data := cmp.Or(p.EventData, p.Data, &harborData{})
-		for _, resource := range data.Resources {
-			e.addImage(resource.URL, data.Repository.FullName, resource.Tag)
-		}
-		return e
-	})
 }
 
-// addImage records a push to a registry. One by digest alone moves no tag.
+func harborArtifact(p *harborPayload) draft {
+	e := draft{Kind: event.Artifact}
+	data := cmp.Or(p.EventData, p.Data, &harborData{})
+	name := data.Repository.FullName
+	if r := data.Repository; name == "" && r.Namespace != "" && r.Name != "" {
+		name = r.Namespace + "/" + r.Name
+	}
+	for _, resource := range data.Resources {
+		e.addImage(resource.URL, cmp.Or(name, imageName(resource.URL)), resource.Tag)
+	}
+	return e
+}
+
+// imageName is the path of a reference such as host:8443/charts/web:1.0 or host/web@sha256:ab.
+func imageName(reference string) string {
+	_, name, _ := strings.Cut(reference, "/")
+	if end := strings.IndexAny(name, ":@"); end >= 0 {
+		return name[:end]
+	}
+	return name
+}
+
+// addImage records a push to a registry, or a deletion. One by digest alone moves no tag.
 func (e *draft) addImage(registryURL, name, tag string) {
 	e.nameByPath(repo.Host(registryURL), name)
 	if tag != "" && !strings.Contains(tag, ":") {

@@ -41,6 +41,9 @@ type reader struct {
 // read fills a type made of structs, pointers, slices, strings, bools and integers.
 func read[Payload any](payload []byte, into *Payload, known *layouts) (losses, error) {
 	r, in := reader{layouts: known}, newDecoder(payload)
+	if in.PeekKind() != '{' {
+		return r.lost, errors.New("it is not a JSON object")
+	}
 	err := r.value(in, reflect.ValueOf(into).Elem())
 	if err == nil {
 		// Nothing may follow.

@@ -40,7 +40,7 @@ func TestAMistypedFieldNeverLeavesAListLookingComplete(t *testing.T) {
 		`"commits":[{"added":["a"]}],"forced":1,"total_commits":"9"`, `"commits":[{"added":["a"]}],"created":[],"total_commits":1e99`,
 	} {
 		for _, sender := range []string{"github", "gitea"} {
-			if e, _ := deliver(t, sender, "push", `{`+fields+`,`+push[1:]); e.AllFiles || len(e.Files) == 0 {
+			if e, _ := deliver(t, sender, "push", `{"total_commits":1,`+fields+`,`+push[1:]); e.AllFiles || len(e.Files) == 0 {
 				t.Errorf("%s, %s: got %s", sender, fields, describe(e, nil))
 			}
 		}

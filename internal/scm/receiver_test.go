@@ -173,6 +173,10 @@ func TestAComposedPushDecodesToWhatWasAskedFor(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
+			want := want
+			if name == "gogs" {
+				want = strings.Replace(want, "files=", "doubtful=", 1)
+			}
 			if got := describe(sender.Decode(delivery)); got != "push h.example/a/b "+want {
 				t.Errorf("%s: got %s, want %s", name, got, want)
 			}

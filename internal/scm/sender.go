@@ -1,7 +1,6 @@
 package scm
 
 import (
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -21,7 +20,7 @@ func All() Senders {
 	return Senders{
 		giteaFamily("forgejo", "X-Forgejo-"),
 		giteaFamily("gitea", "X-Gitea-"),
-		giteaFamily("gogs", "X-Gogs-"),
+		gogs(),
 		gitHub(),
 		gitLab(),
 		bitbucketCloud(),
@@ -91,7 +90,8 @@ func (s *Sender) recognises(d *Delivery) bool {
 	return d.Header.Get(s.eventHeader) != "" && (s.markerHeader == "" || d.Header.Get(s.markerHeader) != "")
 }
 
-// Decode turns a delivery into an event, without verifying it.
+// Decode turns a delivery into an event, without verifying it. A host's JSON object
+// is at worst ignored, because hosts pause or disable a hook that gets errors.
 func (s *Sender) Decode(d *Delivery) (event.Event, error) {
 	name := d.Header.Get(s.eventHeader)
 	if s.eventHeader == "" {
@@ -100,35 +100,24 @@ func (s *Sender) Decode(d *Delivery) (event.Event, error) {
 	d.layouts = &s.layouts
 	e, err := s.decode(d, name)
 	if err != nil {
-		return event.Event{}, s.unusable(err)
+		return event.Event{}, fmt.Errorf("cannot use this %s payload: %w", s.Name, err)
 	}
 	e.Sender, e.ID = s.Name, limits.Clip(s.id(d))
 	e.bound(d.lost)
-	if err := e.check(); err != nil {
-		return event.Event{}, s.unusable(err)
-	}
+	e.ignoreIfUnusable()
 	return event.Event(e), nil
 }
 
-func (s *Sender) unusable(cause error) error {
-	return fmt.Errorf("cannot use this %s payload: %w", s.Name, cause)
-}
-
-func (e *draft) check() error {
+func (e *draft) ignoreIfUnusable() {
+	// A ref without a name must not cost the others their refresh.
+	e.Refs = slices.DeleteFunc(e.Refs, func(ref event.Ref) bool { return ref.Name == "" && ref.Type != event.EveryRef })
 	switch {
 	case e.Ignored != "":
-		return nil
-	case len(e.Repos) == 0 && e.Kind == event.Repository:
-		// Not an error: a deleted repository may have no URL left to send.
-		e.Ignored = "it names no repository URL"
 	case len(e.Repos) == 0:
-		return errors.New("it names no repository URL")
-	case slices.ContainsFunc(e.Refs, func(ref event.Ref) bool { return ref.Name == "" && ref.Type != event.EveryRef }):
-		return errors.New("it names no ref")
+		e.Ignored = "it names no repository URL"
 	case len(e.Refs) == 0 && (e.Kind == event.Push || e.Kind == event.Artifact):
 		e.Ignored = "it changes no branch or tag"
 	}
-	return nil
 }
 
 func headerID(name string) func(*Delivery) string {

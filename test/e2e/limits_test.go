@@ -210,9 +210,10 @@ func TestBadInputNeverGetsA5xx(t *testing.T) {
 	}
 	replica := refnudge.Serve(t, append(settings, n.Kubeconfig())...)
 	push := string(harness.Push("deploy").Body)
+	const mistyped = `{"ref":7,"repository":[],"project":1,"commits":{},"push":"x","changes":[null]}`
 	for _, body := range []string{
 		"", "null", "[]", `"text"`, "\x00\xff", push[:len(push)/2], push + "}", "payload=%zz", "payload=",
-		`{"ref":7,"repository":[],"project":1,"commits":{},"push":"x","changes":[null]}`,
+		mistyped,
 		strings.Repeat("[", 500_000), strings.Repeat(`{"repository":`, 100_000), `{"repository":` + strings.Repeat(`{"parent":`, 50_000) + "{}" + strings.Repeat("}", 50_001),
 	} {
 		signature := harness.Signature(harness.Secret, []byte(body))
@@ -225,7 +226,12 @@ func TestBadInputNeverGetsA5xx(t *testing.T) {
 			{"Authorization": "Bearer " + harness.Secret},
 			{},
 		} {
-			if reply := replica.Deliver(harness.Delivery{Header: header, Body: []byte(body)}); reply.Status/100 != 4 {
+			want := 4
+			// A host's JSON object is ignored, where a CI job's or a stranger's is refused.
+			if fromHost := len(header) > 1; fromHost && body == mistyped {
+				want = 2
+			}
+			if reply := replica.Deliver(harness.Delivery{Header: header, Body: []byte(body)}); reply.Status/100 != want {
 				t.Errorf("%v with %.40q: %s", header, body, reply)
 			}
 		}

@@ -21,7 +21,7 @@
   want: pull_request gitea.svc/acme/deploy pr=4:synchronized@ccccccc default=main
 - {name: a review, event: pull_request, payload: {action: reviewed, repository: *repository}, want: ignored pull_request}
 - {name: a new repository, event: repository, payload: {action: created, repository: *repository}, want: repository gitea.svc/acme/deploy default=main change=existence}
-- {name: no repository, event: push, payload: {ref: main}, want: "error: cannot use this gitea payload: it names no repository URL"}
+- {name: no repository, event: push, payload: {ref: main}, want: ignored push}
 - name: a push names its commits
   event: push
   payload: {ref: refs/heads/main, before: aaaaaaa, after: ccccccc, commits: [{id: ccccccc}, {id: bbbbbbb}], repository: *repository}
@@ -38,3 +38,12 @@
   event: create
   payload: {ref: v1, ref_type: tag, sha: fffffff, repository: *repository}
   want: push gitea.svc/acme/deploy refs/tags/v1 default=main
+- name: a rename gives the old name of every URL
+  event: repository
+  payload:
+    action: renamed
+    changes: {name: {from: Old}}
+    repository: {full_name: acme/new, html_url: "https://example.com/gitea/acme/new", ssh_url: "git@code.example.com:acme/new.git"}
+  want: >-
+    repository example.com/gitea/acme/new code.example.com/acme/new example.com/acme/new
+    example.com/gitea/acme/old code.example.com/acme/old example.com/acme/old change=existence

@@ -34,8 +34,8 @@
   event: push
   payload: {ref: refs/tags/v1, commits: [{added: [a]}], repository: *bare}
   want: push github.com/acme/deploy refs/tags/v1 default=main doubtful=a
-- {name: a push needs a ref, event: push, payload: {ref: 7, repository: *bare}, want: "error: cannot use this github payload: it names no ref"}
-- {name: a push needs a URL, event: push, payload: {ref: main}, want: "error: cannot use this github payload: it names no repository URL"}
+- {name: a push needs a ref, event: push, payload: {ref: 7, repository: *bare}, want: ignored push}
+- {name: a push needs a URL, event: push, payload: {ref: main}, want: ignored push}
 - {name: create, event: create, payload: {ref: v1, ref_type: tag, repository: *bare}, want: push github.com/acme/deploy refs/tags/v1 default=main}
 - {name: delete, event: delete, payload: {ref: x, ref_type: branch, repository: *bare}, want: push github.com/acme/deploy refs/heads/x default=main}
 - {name: an edit counts, event: pull_request, payload: {action: edited, number: 4, repository: *bare}, want: "pull_request github.com/acme/deploy pr=4:edited"}

@@ -1,12 +1,9 @@
-- name: four commits are all of them
+- name: no file list is complete
   event: push
   payload:
     ref: refs/heads/main
-    commits: [&commit {added: [a]}, *commit, *commit, *commit]
+    total_commits: 1
+    commits: [{modified: [a]}]
     repository: &repository {html_url: "https://gogs.example.com/acme/deploy"}
-  want: push gogs.example.com/acme/deploy refs/heads/main files=a,a,a,a
-- name: five may not be
-  event: push
-  payload: {ref: refs/heads/main, commits: [*commit, *commit, *commit, *commit, *commit], repository: *repository}
-  want: push gogs.example.com/acme/deploy refs/heads/main doubtful=a,a,a,a,a
+  want: push gogs.example.com/acme/deploy refs/heads/main doubtful=a
 - {name: a tag comes only as create, event: create, payload: {ref: v1, ref_type: tag, repository: *repository}, want: push gogs.example.com/acme/deploy refs/tags/v1}
