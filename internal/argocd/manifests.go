@@ -55,6 +55,8 @@ func readManifest(path string, each func(string, *Object)) (problem error) {
 	if err != nil {
 		return err
 	}
+	// YAML takes a lone CR for a line break, but the splitter of documents does not.
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	documents := yamlstream.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
 	for number := 1; ; number++ {
 		document, err := documents.Read()

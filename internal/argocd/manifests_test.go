@@ -59,7 +59,7 @@ func read(t *testing.T, files map[string]string) ([]string, error) {
 func TestManifestsAreReadAsPeopleSaveThem(t *testing.T) {
 	for name, content := range map[string]string{
 		"clean.yaml": manifests, "sub/crlf.YML": strings.ReplaceAll(manifests, "\n", "\r\n"),
-		"bom.yaml": "\ufeff" + manifests, "unended.yaml": strings.TrimSpace(manifests),
+		"cr.yaml": strings.ReplaceAll(manifests, "\n", "\r"), "bom.yaml": "\ufeff" + manifests, "unended.yaml": strings.TrimSpace(manifests),
 	} {
 		got, err := read(t, map[string]string{name: content, "README.md": "{", ".git/x.yaml": "{", "empty.yaml": ""})
 		if want := []string{"argocd/set", "listed", "malformed!", "flow"}; err != nil || !slices.Equal(got, want) {
