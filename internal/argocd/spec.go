@@ -32,13 +32,15 @@ type Hydrator struct {
 	SyncSource struct{ RepoURL, TargetBranch, Path string }
 }
 
-// Generator has one field set, or none if it depends on no repository.
+// Generator has one kind set, or none if it is of a kind that is not read.
 type Generator struct {
 	Git                      *GitGenerator
 	PullRequest, SCMProvider *Providers
-	Plugin                   *struct{}
+	Plugin, Clusters         *struct{}
 	List                     *ListGenerator
 	Matrix, Merge            *Combination
+	// Selector may discard any of the results.
+	Selector *struct{}
 }
 
 // GitGenerator reads directories or files of one revision.

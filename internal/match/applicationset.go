@@ -29,7 +29,7 @@ func (r *reading) readSet(set *argocd.Object) {
 		revisions: map[string]revision{},
 	}
 	for i := range set.Spec.Generators {
-		reader.read(&set.Spec.Generators[i], parameters{})
+		reader.read(&set.Spec.Generators[i], nil)
 	}
 }
 
@@ -57,15 +57,15 @@ func (r *reading) namedRepos(annotation string) (named []repo.ID) {
 }
 
 // read subscribes to a generator, given the parameters that a matrix feeds it.
-func (r *setReader) read(g *argocd.Generator, given parameters) {
+func (r *setReader) read(g *argocd.Generator, given *scope) {
 	if !r.spend(itemCost) {
 		return
 	}
-	render := func(text string) string { return r.renderer.render(text, given) }
+	render := r.renderer.locator(given)
 	if g.Git != nil {
 		r.hasGit = true
 		r.add(render(g.Git.RepoURL), subscription{
-			interest: commits, origin: "git generator", revision: r.sharedRevision(render(g.Git.Revision)),
+			interest: commits, origin: "git generator", revision: r.sharedRevision(r.renderer.render(g.Git.Revision, given)),
 		})
 	}
 	if place, ok := locate(g.PullRequest, render); ok {
@@ -86,9 +86,8 @@ func (r *setReader) read(g *argocd.Generator, given parameters) {
 		first, rest := &g.Matrix.Generators[0], g.Matrix.Generators[1:]
 		r.read(first, given)
 		for _, fed := range r.renderer.output(first, given) {
-			fed = r.renderer.over(fed, given)
 			for i := 0; i < len(rest) && !r.spent(); i++ {
-				r.read(&rest[i], fed)
+				r.read(&rest[i], &scope{fed, given})
 			}
 		}
 	}

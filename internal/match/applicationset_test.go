@@ -111,6 +111,37 @@ func TestCombinedGenerators(t *testing.T) {
 	})
 }
 
+func TestAGeneratorThatAProviderFeedsStaysWithItsOwner(t *testing.T) {
+	fed := func(provider, second string) string { return matrix("{scmProvider: {"+provider+"}}", second) }
+	var rules []rule
+	for provider, owner := range map[string]string{
+		"github: {organization: acme}":                                   "github.com/acme",
+		"gitlab: {group: acme, includeSubgroups: true}":                  "gitlab.com/acme/sub",
+		`gitea: {owner: acme, api: "https://gitea.com"}`:                 "gitea.com/acme",
+		"bitbucket: {owner: acme}":                                       "bitbucket.org/acme",
+		`bitbucketServer: {project: ACME, api: "https://b.example.com"}`: "b.example.com/acme",
+		"azureDevOps: {organization: acme, teamProject: shop}":           "dev.azure.com/acme/shop",
+	} {
+		host, _, _ := strings.Cut(owner, "/")
+		for _, spec := range []string{
+			generator(fed(provider, git("{{url}}", "dev"))),
+			goGenerator(fed(provider, git(`{{ .url | trimSuffix ".git" }}`, "dev"))),
+			goGenerator(fed(provider, git("git@"+host+":{{ .organization }}/{{ .repository }}.git", "dev"))),
+		} {
+			rules = append(rules, rule{name: spec, spec: spec, yes: events{branch(owner+"/x", "dev")},
+				no: events{branch(host+"/acme-old/x", "dev"), branch("other.example/acme/x", "dev")}})
+		}
+	}
+	checkRules(t, argocd.ApplicationSet, append(rules,
+		rule{name: "pull requests", spec: generator(fed("github: {organization: acme}", `{pullRequest: {github: {owner: "{{organization}}", repo: "{{repository}}"}}}`)),
+			yes: events{pull(deploy)}, no: events{pull("github.com/other/deploy")}},
+		rule{name: "merge requests by id", spec: generator(fed("gitlab: {group: acme}", `{pullRequest: {gitlab: {project: "{{repository_id}}"}}}`)),
+			yes: events{pull("gitlab.com/acme/x gitlab.com/7")}, no: events{pull("gitlab.com/other/x gitlab.com/8")}},
+		rule{name: "a URL from elsewhere", spec: generator(fed("github: {organization: acme}", git("{{values.url}}", "{{organization}}"))),
+			yes: events{branch("other.example/a/b", "Acme")}},
+	))
+}
+
 func TestGoTemplatesRenderOnlyWhatIsSafe(t *testing.T) {
 	growth := strings.Repeat(` | replace "" "xxxxxxxx"`, 40)
 	for template, want := range map[string]string{
@@ -122,7 +153,7 @@ func TestGoTemplatesRenderOnlyWhatIsSafe(t *testing.T) {
 		`{{ trim " a/b/c " | dir | trimSuffix "/b" }}`: "a",
 		`{{ .missing | default "main" }}`:              "main",
 		`{{ .env | default "main" }}`:                  "Env-Dev",
-		`{{ index .deep "a-b" }}/{{ .deep.n }}`:        "c/3",
+		`{{ index .deep "a-b" }}/{{ .deep.n }}`:        "c/…",
 		`a-{{ .missing }}`:                             "a-…",
 		`a-{{ .deep }}`:                                "a-…",
 		`a-{{ randAlpha 4 }}-b`:                        "a-…-b",

@@ -57,7 +57,7 @@ func TestACostlyObjectIsNamedAndRefreshedMoreButOnlyForItsOwner(t *testing.T) {
 }
 
 func TestASmallObjectGetsASmallBudget(t *testing.T) {
-	ten := list(costly.Numbered(10, "{a: %d}", ","))
+	ten := list(costly.Numbered(10, `{a: "%d"}`, ","))
 	set := object(t, argocd.ApplicationSet, "it", "", generator(matrix(matrix(matrix(ten, ten), matrix(ten, ten)), git(deploy, "{{a}}"))))
 	var err error
 	if bytes := allocatedBy(func() { err = match.NewIndex(nil).Put(set) }); err == nil || bytes > 1<<20 {
@@ -148,7 +148,7 @@ func BenchmarkMatch(b *testing.B) {
 
 func TestManySmallObjectsThatSpendAllTheyMayKeepLittle(t *testing.T) {
 	set := func(i, side int) *argocd.Object {
-		product := matrix(list(costly.Numbered(side, "{a: %d}", ",")), list(costly.Numbered(side, "{b: %d}", ",")))
+		product := matrix(list(costly.Numbered(side, `{a: "%d"}`, ",")), list(costly.Numbered(side, `{b: "%d"}`, ",")))
 		return object(t, argocd.ApplicationSet, fmt.Sprint("set", i), "", generator(matrix(product, git(fmt.Sprint(deploy, i, "-{{a}}-{{b}}"), "HEAD"))))
 	}
 	side := 1

@@ -17,17 +17,17 @@ import (
 // elementCost is an empty map and the decoder that fills it.
 const elementCost = 4 * itemCost
 
-func (r *renderer) listOutput(list *argocd.ListGenerator, given parameters) []parameters {
+func (r *renderer) listOutput(list *argocd.ListGenerator, given *scope) []parameters {
 	more, certain := r.elementsOfYAML(r.render(list.ElementsYAML, given))
 	var sets []parameters
 	if !certain {
 		sets = unknownOutput()
 	}
 	for i := 0; i < len(list.Elements) && !r.spent(); i++ {
-		sets = append(sets, r.element(list.Elements[i], given))
+		sets = append(sets, r.withDottedValues(r.element(list.Elements[i], given)))
 	}
 	for i := 0; i < len(more) && !r.spent(); i++ {
-		sets = append(sets, r.element(more[i], given))
+		sets = append(sets, r.element(more[i], nil))
 	}
 	return sets
 }
@@ -57,43 +57,61 @@ func (r *renderer) tooLargeExpanded(node *yamltree.Node) bool {
 		(node.Alias != nil && r.tooLargeExpanded(node.Alias)) || slices.ContainsFunc(node.Content, r.tooLargeExpanded)
 }
 
-func (r *renderer) element(text []byte, given parameters) parameters {
-	p := parameters{values: map[string]string{}}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
-	if !r.spend(elementCost+len(text)) || decoder.PeekKind() != '{' || !r.flatten(decoder, "", given, &p) {
+func (r *renderer) element(text []byte, given *scope) parameters {
+	if !r.spend(elementCost + len(text)) {
 		return parameters{open: true}
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
+	if decoder.PeekKind() == '{' {
+		if p, ok := r.object(decoder, given); ok {
+			return p
+		}
+	}
+	return parameters{open: true}
+}
+
+// withDottedValues adds the values.KEY that placeholders know for elements, though not for elementsYaml.
+func (r *renderer) withDottedValues(p parameters) parameters {
+	for key, v := range p.values["values"].fields {
+		if !r.goTemplate && r.spend(itemCost+len(key)) {
+			p.values["values."+key] = v
+			p.size += itemCost + len(key)
+		}
 	}
 	return p
 }
 
-// flatten reads the object that comes next, and reports whether it got to the end.
-func (r *renderer) flatten(decoder *jsontext.Decoder, prefix string, given parameters, into *parameters) bool {
+// object reads the one that comes next. Only strings are known: how other values print,
+// and whether they count as empty, depends on their Go type.
+func (r *renderer) object(decoder *jsontext.Decoder, given *scope) (parameters, bool) {
+	p := withKeys()
 	_, err := decoder.ReadToken()
 	for err == nil {
 		var token jsontext.Token
 		if token, err = decoder.ReadToken(); err != nil || token.Kind() == '}' {
 			break
 		}
-		name, text := prefix+token.String(), repo.Wildcard
-		into.size += itemCost + len(name)
-		if !r.spend(itemCost + len(name)) {
-			return false
+		name, v := token.String(), value{}
+		p.size += itemCost + len(name)
+		// A templated key may turn into any other.
+		if !r.spend(2*itemCost+len(name)) || strings.Contains(name, "{{") {
+			return p, false
 		}
 		switch decoder.PeekKind() {
 		case '{':
-			if !r.flatten(decoder, name+".", given, into) {
-				return false
+			inner, ok := r.object(decoder, given)
+			if !ok || !r.spend(2*elementCost) {
+				return p, false
 			}
-		case '[':
-			err = decoder.SkipValue()
-		case 'n':
-			text, err = "", decoder.SkipValue()
-		default:
+			v.fields = inner.values
+		case '"':
 			if token, err = decoder.ReadToken(); err == nil {
-				text = r.render(token.String(), given)
+				v = known(r.render(token.String(), given))
 			}
+		default:
+			err = decoder.SkipValue()
 		}
-		into.values[name] = text
+		p.values[name] = v
 	}
-	return err == nil
+	return p, err == nil
 }

@@ -2,6 +2,7 @@ package match
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"text/template/parse"
 
@@ -14,6 +15,10 @@ type value struct {
 	known bool
 	// absent is a key that is surely not there, which default can stand in for.
 	absent bool
+	// place marks text that names the same repositories as the real value, in other letters.
+	place bool
+	// fields are some of an object's. Combining generators may add others.
+	fields map[string]value
 }
 
 func known(text string) value {
@@ -32,6 +37,8 @@ func (v value) shown() string {
 type evaluation struct {
 	budget *budget
 	given  parameters
+	// locating is set for a field that names a repository, where a place will do.
+	locating bool
 }
 
 func (e evaluation) pipeline(pipe *parse.PipeNode) value {
@@ -71,6 +78,10 @@ func (e evaluation) call(name string, args []value) value {
 		}
 		return args[1]
 	}
+	if last := len(args) - 1; last >= 0 && args[last].place &&
+		((name == "lower" && last == 0) || (name == "trimSuffix" && last == 1 && args[0].text == ".git")) {
+		return args[last]
+	}
 	if slices.ContainsFunc(args, func(arg value) bool { return !arg.known }) {
 		return value{}
 	}
@@ -93,6 +104,10 @@ func (e evaluation) operand(node parse.Node) value {
 	case *parse.StringNode:
 		return known(node.Text)
 	case *parse.NumberNode:
+		// Zero counts as empty, and other spellings do not print as they are written.
+		if node.Int64 == 0 || node.Text != strconv.FormatInt(node.Int64, 10) {
+			return value{}
+		}
 		return known(node.Text)
 	case *parse.PipeNode:
 		return e.pipeline(node)
@@ -122,8 +137,28 @@ func (e evaluation) index(words []parse.Node) value {
 }
 
 func (e evaluation) field(keys []string) value {
-	if text, ok := e.given.values[strings.Join(keys, ".")]; ok {
-		return known(text)
+	if len(keys) == 0 || strings.Contains(keys[0], repo.Wildcard) {
+		return value{}
 	}
-	return value{absent: !e.given.open}
+	v, found := e.given.values[keys[0]]
+	if !found {
+		return value{absent: !e.given.open}
+	}
+	for _, key := range keys[1:] {
+		v = v.fields[key]
+	}
+	if v.place && !e.locating {
+		return value{}
+	}
+	return v
+}
+
+// placeholder looks up a key of the default style, whose dots are part of it.
+func (e evaluation) placeholder(key string) value {
+	v := e.field([]string{key})
+	if parent, _, _ := strings.Cut(key, "."); v.absent {
+		// A parent that cannot be read may have any key under it.
+		return value{absent: e.field([]string{parent}).absent}
+	}
+	return v
 }

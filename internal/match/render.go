@@ -23,7 +23,16 @@ func newRenderer(r *reading, goTemplate bool) *renderer {
 	return &renderer{reading: r, goTemplate: goTemplate, trees: map[string]*parse.Tree{}}
 }
 
-func (r *renderer) render(text string, given parameters) string {
+func (r *renderer) render(text string, given *scope) string {
+	return r.renderField(text, given, false)
+}
+
+// locator renders the fields that name a repository.
+func (r *renderer) locator(given *scope) func(string) string {
+	return func(text string) string { return r.renderField(text, given, true) }
+}
+
+func (r *renderer) renderField(text string, given *scope, locating bool) string {
 	switch {
 	case !r.spend(len(text)):
 		return repo.Wildcard
@@ -32,16 +41,32 @@ func (r *renderer) render(text string, given parameters) string {
 	case r.precision == folded:
 		return certainStart(text) + repo.Wildcard
 	}
+	if text = r.fill(text, given, locating); len(text) > maxRendered {
+		return repo.Wildcard
+	}
+	return withoutBraces(text)
+}
+
+// fill makes a pass over the text for each matrix around it, from the outermost in.
+func (r *renderer) fill(text string, given *scope, locating bool) string {
+	if given == nil {
+		return text
+	}
+	text = r.fill(text, given.outer, locating)
+	if !r.spend(1+len(text)) || !strings.Contains(text, "{{") || (len(given.values) == 0 && !given.open) {
+		// Argo CD makes no pass for a result that has no keys.
+		return text
+	}
 	var out strings.Builder
-	if r.goTemplate {
-		r.renderGo(&out, text, given)
+	if e := (evaluation{&r.budget, given.parameters, locating}); r.goTemplate {
+		r.renderGo(&out, text, e)
 	} else {
-		renderPlaceholders(&out, text, given)
+		renderPlaceholders(&out, text, e)
 	}
 	if !r.spend(out.Len()) || out.Len() > maxRendered {
 		return repo.Wildcard
 	}
-	return withoutBraces(out.String())
+	return out.String()
 }
 
 // certainStart returns a URL up to the last slash before its first template, if that
@@ -54,8 +79,8 @@ func certainStart(url string) string {
 	return literal[:strings.LastIndexByte(literal, '/')+1]
 }
 
-// withoutBraces makes one wildcard of the templates that rendering left. They were
-// escaped, for a nested matrix to fill.
+// withoutBraces makes one wildcard of the templates that rendering left. In a list's
+// value, a later matrix may still fill them.
 func withoutBraces(rendered string) string {
 	before, rest, found := strings.Cut(rendered, "{{")
 	if !found {
@@ -69,7 +94,7 @@ func withoutBraces(rendered string) string {
 }
 
 // renderPlaceholders fills the {{key}} of Argo CD's default style.
-func renderPlaceholders(out *strings.Builder, text string, given parameters) {
+func renderPlaceholders(out *strings.Builder, text string, e evaluation) {
 	for text != "" && out.Len() <= maxRendered {
 		literal, rest, opened := strings.Cut(text, "{{")
 		out.WriteString(literal)
@@ -78,17 +103,18 @@ func renderPlaceholders(out *strings.Builder, text string, given parameters) {
 		}
 		var key string
 		key, text, _ = strings.Cut(rest, "}}")
-		value, known := given.values[strings.TrimSpace(key)]
-		if !known {
-			value = repo.Wildcard
+		if v := e.placeholder(strings.TrimSpace(key)); v.absent {
+			// It is left for an inner matrix.
+			out.WriteString("{{" + key + "}}")
+		} else {
+			out.WriteString(v.shown())
 		}
-		out.WriteString(value)
 	}
 }
 
 // renderGo walks the parsed template and never executes it, because execution
 // cannot be cancelled.
-func (r *renderer) renderGo(out *strings.Builder, text string, given parameters) {
+func (r *renderer) renderGo(out *strings.Builder, text string, e evaluation) {
 	tree, parsed := r.trees[text]
 	if !parsed && r.spend(parseCost*len(text)) {
 		tree = parse.New("field")
@@ -108,7 +134,7 @@ func (r *renderer) renderGo(out *strings.Builder, text string, given parameters)
 		case *parse.TextNode:
 			out.Write(node.Text)
 		case *parse.ActionNode:
-			out.WriteString(evaluation{&r.budget, given}.pipeline(node.Pipe).shown())
+			out.WriteString(e.pipeline(node.Pipe).shown())
 		default:
 			out.WriteString(repo.Wildcard)
 		}
