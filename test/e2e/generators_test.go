@@ -38,7 +38,8 @@ func (s shapes) reference() string {
 	return "{{" + key + "}}"
 }
 
-func (s shapes) list() string {
+// list numbers its elements under the key row, from which Applications get distinct names.
+func (s shapes) list(row string) string {
 	value := func() string {
 		if s.goTemplate && s.IntN(4) == 0 {
 			return s.oneOf("false", "0", "[]", "{}", "null", `""`, "1.0", "1000000")
@@ -47,26 +48,26 @@ func (s shapes) list() string {
 	}
 	elements := harness.Many(1+s.IntN(2), func(i int) string {
 		rev, nested := "rev: "+value(), "values: {rev: "+value()+"}"
-		return fmt.Sprintf("{id: e%d, %s}", i, s.oneOf(rev, rev+", "+nested, rev+", "+nested+", name: "+value()))
+		return fmt.Sprintf("{%s: e%d, %s}", row, i, s.oneOf(rev, rev+", "+nested, rev+", "+nested+", name: "+value()))
 	})
 	all := "[" + strings.Join(elements, ", ") + "]"
 	return "{list: {" + s.oneOf("elements: "+all, "elements: "+all, "elements: [], elementsYaml: '"+all+"'") + "}" +
-		s.oneOf("", "", ", selector: {matchLabels: {id: e1}}") + "}"
+		s.oneOf("", "", ", selector: {matchLabels: {"+row+": e1}}") + "}"
 }
 
-func (s shapes) leaf() string {
-	return s.oneOf(s.list(), s.list(), s.list(), "{clusters: {values: {rev: cluster}}}")
+func (s shapes) leaf(row string) string {
+	return s.oneOf(s.list(row), s.list(row), s.list(row), "{clusters: {values: {rev: cluster}}}")
 }
 
 func (s shapes) generator() string {
 	matrix := func(a, b string) string { return "{matrix: {generators: [" + a + ", " + b + "]}}" }
-	merge := func(a, b string) string { return "{merge: {mergeKeys: [id], generators: [" + a + ", " + b + "]}}" }
+	merge := func(a, b string) string { return "{merge: {mergeKeys: [rowA], generators: [" + a + ", " + b + "]}}" }
 	return s.oneOf(
-		matrix(s.leaf(), probe),
-		matrix(matrix(s.leaf(), s.leaf()), probe),
-		matrix(merge(s.leaf(), s.leaf()), probe),
-		matrix(s.leaf(), matrix(s.leaf(), probe)),
-		matrix(merge(s.list(), s.list()), matrix(probe, s.leaf())),
+		matrix(s.leaf("rowA"), probe),
+		matrix(matrix(s.leaf("rowA"), s.leaf("rowB")), probe),
+		matrix(merge(s.list("rowA"), s.leaf("rowA")), probe),
+		matrix(s.leaf("rowA"), matrix(s.leaf("rowB"), probe)),
+		matrix(merge(s.list("rowA"), s.list("rowA")), matrix(probe, s.leaf("rowB"))),
 	)
 }
 
@@ -82,9 +83,12 @@ func TestWhateverTheRealControllerRendersIsMatched(t *testing.T) {
 	n.Apply(harness.Many(count, func(i int) string {
 		s, name := shapes{random, i%3 > 0}, fmt.Sprint("set", i)
 		generator, repository, revision := s.generator(), s.oneOf("deploy", "r-"+s.reference()), "b-"+s.reference()
-		suffix, fields := "{{probeRepo}}.{{probeRev}}", "{{probeRepo}}|{{probeRev}}"
-		if s.goTemplate {
-			suffix, fields = "{{ print .probeRepo .probeRev | sha1sum }}", "{{.probeRepo}}|{{.probeRev}}"
+		placeholder := func(key string) string { return map[bool]string{false: "{{", true: "{{."}[s.goTemplate] + key + "}}" }
+		suffix, fields := "app", placeholder("probeRepo")+"|"+placeholder("probeRev")
+		for _, row := range []string{"rowA", "rowB"} {
+			if strings.Contains(generator, row) {
+				suffix += "-" + placeholder(row)
+			}
 		}
 		set := func(probed string) string {
 			return fmt.Sprintf(`{apiVersion: argoproj.io/v1alpha1, kind: ApplicationSet, metadata: {name: %[1]s}, spec: {goTemplate: %t, generators: [%s],
@@ -100,19 +104,12 @@ func TestWhateverTheRealControllerRendersIsMatched(t *testing.T) {
 		return set(fmt.Sprintf("{list: {elements: [{probeRepo: %q, probeRev: %q}]}}", repository, revision))
 	})...)
 
-	all := func(kind string) []unstructured.Unstructured {
-		list := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "argoproj.io/v1alpha1", "kind": kind + "List"}}
-		harness.Check(t, n.Client.List(t.Context(), list, client.InNamespace(n.Name)))
-		return list.Items
+	for name := range specs {
+		harness.Eventually(t, name+" is reconciled", func() bool {
+			conditions, _, _ := unstructured.NestedSlice(n.Get(harness.SetKind, name).Object, "status", "conditions")
+			return len(conditions) > 0
+		})
 	}
-	harness.Eventually(t, "every set is reconciled", func() bool {
-		for _, set := range all(harness.SetKind) {
-			if conditions, _, _ := unstructured.NestedSlice(set.Object, "status", "conditions"); len(conditions) == 0 {
-				return false
-			}
-		}
-		return true
-	})
 
 	matches := func(set, repository, branch string) bool {
 		id, _ := repo.Parse(harness.RepoURL(repository))
@@ -120,7 +117,9 @@ func TestWhateverTheRealControllerRendersIsMatched(t *testing.T) {
 		return len(indexes[set].Match(push, 1).Targets) == 1
 	}
 	rendered, exact := map[string]bool{}, map[string]bool{}
-	for _, app := range all(harness.AppKind) {
+	apps := &unstructured.UnstructuredList{Object: map[string]any{"apiVersion": "argoproj.io/v1alpha1", "kind": "ApplicationList"}}
+	harness.Check(t, n.Client.List(t.Context(), apps, client.InNamespace(n.Name)))
+	for _, app := range apps.Items {
 		fields := strings.Split(app.GetAnnotations()["rendered"], "|")
 		set, repository, revision := fields[0], fields[1], fields[2]
 		rendered[set] = true

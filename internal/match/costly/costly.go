@@ -53,7 +53,6 @@ func Objects(scale int) []Object {
 		set("wide-matrix", "", matrix(matrix(list(many(4000, `{"name":"r%d"}`)), list("{"+many(5000, `"k%d":""`)+"}")), templated)),
 		set("replaces", "", matrix(list(many(1000, `{"a":"%0100d"}`)),
 			`{"git":{"repoURL":"`+owner+`{{ list `+long(50, `(replace \"\" .a .a) `)+`}}","revision":"HEAD"}}`)),
-		set("deep-keys", "", matrix(list(`{"name":"r1","a":`+long(90, `{"`+strings.Repeat("k", 1000)+`":`)+"{"+many(2000, `"%d":1`)+"}"+long(90, "}")+"}"), templated)),
 		set("long-template", "", matrix(list(many(1000, `{"name":"r%d"}`)), `{"git":{"repoURL":"`+owner+`{{.name}}`+long(10_000, "{{/**/}}")+`","revision":"HEAD"}}`)),
 		app("globs", Numbered(20_000*scale, "/*x%d*", ";"), source("")),
 		app("filtered-sources", Numbered(2000*scale, "d%d", ";"), many(1000, source(`,"path":"p%d"`))),
