@@ -104,6 +104,13 @@ func TestCombinedGenerators(t *testing.T) {
 		{name: "files may override a list's defaults",
 			spec: goGenerator(matrix(matrix(`{git: {repoURL: "`+acme+`web", files: [{path: a}]}}`, two), git(deploy, "env/{{.env}}"))),
 			yes:  events{branch(deploy, "env/any")}, no: events{branch(deploy, "main")}},
+		{name: "the first child wins", spec: goGenerator(matrix(matrix(clusters, list("{values: {env: dev}}")), git(deploy, "{{.values.env}}"))),
+			yes: events{branch(deploy, "any")}},
+		{name: "the outer matrix renders first", spec: goGenerator(matrix(list("{env: dev}"), matrix(list("{env: prod}"), git(deploy, "{{.env}}")))),
+			yes: events{branch(deploy, "dev")}, no: events{branch(deploy, "prod")}},
+		{name: "a selector may discard an override", spec: generator(matrix("{merge: {mergeKeys: [repo], generators: ["+two+
+			", {list: {elements: [{repo: deploy, env: prod}]}, selector: {matchLabels: {a: b}}}]}}", plain)), yes: events{branch(deploy, "env/dev")}},
+		{name: "false is empty", spec: goGenerator(matrix(list("{env: false}"), git(deploy, `{{ .env | default "dev" }}`))), yes: events{branch(deploy, "dev")}},
 		{name: "a malformed generator spares the rest", spec: generator("{matrix: {generators: 3}}, {git: []}, " + git(deploy, "HEAD")), yes: events{branch(deploy, "main")}},
 		{name: "plugin", spec: generator("{plugin: {configMapRef: {name: p}}}"),
 			yes: events{tag(deploy, "v1"), pull(deploy)}, no: events{image(deploy, "v1"), changed(event.Existence)}},
