@@ -1,6 +1,7 @@
 package argocd
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,17 +23,19 @@ func NewClient(cluster *kube.Cluster) *Client { return &Client{cluster: cluster}
 // returns the state that stood in its way.
 func (c *Client) Patch(ctx context.Context, key Key, patch Patch) (State, error) {
 	patchType, body := patch.encode()
-	left, err := state(ctx, key, c.request(http.MethodPatch, key.Kind, key.Namespace).
-		SetHeader("Content-Type", string(patchType)).Param("fieldManager", "refnudge").Body(body))
-	if patch.If == nil || !apierrors.IsInvalid(err) {
-		return left, err
+	for tries := 1; ; tries++ {
+		left, err := state(ctx, key, c.request(http.MethodPatch, key.Kind, key.Namespace).
+			SetHeader("Content-Type", string(patchType)).Param("fieldManager", "refnudge").Body(body))
+		if patch.If == nil || !apierrors.IsInvalid(err) || tries == 2 {
+			return left, err
+		}
+		// The API server answers a failed test as it does an invalid object. If the
+		// condition holds by now, a second try tells which it was.
+		found, err := state(ctx, key, c.request(http.MethodGet, key.Kind, key.Namespace))
+		if err != nil || !patch.AppliesTo(found) {
+			return found, cmp.Or(err, ErrOutdated)
+		}
 	}
-	// The API server answers a failed test as it does an invalid object.
-	found, readErr := state(ctx, key, c.request(http.MethodGet, key.Kind, key.Namespace))
-	if readErr == nil && !patch.AppliesTo(found) {
-		return found, ErrOutdated
-	}
-	return State{}, err
 }
 
 // ListAll passes every object of the namespaces to each, and skips a kind whose

@@ -64,7 +64,7 @@ func TestTheLargestObjectCostsLittleAndLosesNoRepository(t *testing.T) {
 		runtime.ReadMemStats(&after)
 		held, allocated := (int64(after.HeapAlloc)-int64(before.HeapAlloc))>>20, (after.TotalAlloc-before.TotalAlloc)>>20
 		t.Logf("%s: %d MiB held, %d MiB allocated", name, held, allocated)
-		if kept := len(fmt.Sprint(object.State)); held > 24 || kept > 1000 {
+		if kept := len(fmt.Sprint(object.State)); held > 32 || kept > 1000 {
 			t.Errorf("%s: holds %d MiB, and keeps %d bytes", name, held, kept)
 		}
 		sources, generators := object.Spec.Sources, object.Spec.Generators

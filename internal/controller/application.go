@@ -27,6 +27,8 @@ func Busy(app argocd.State, request Request) bool {
 // hard refresh which has come since is not overwritten.
 func AskApplication(app argocd.State, request Request) argocd.Patch {
 	annotations := map[string]*string{argocd.RefreshAnnotation: new(normal)}
+	// A reminder that was cut short leaves it, and before 3.6 Argo CD never removes it.
+	annotations[argocd.TimestampAnnotation] = nil
 	if request.Hydrate {
 		annotations[argocd.HydrateAnnotation] = new(normal)
 	}

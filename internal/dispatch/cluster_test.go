@@ -83,8 +83,8 @@ type faults struct {
 	mutatingPolicy bool
 	// lostReplies is the share of requests that are carried out, and then fail.
 	lostReplies float64
-	// refuses and hangs choose objects whose writes do.
-	refuses, hangs func(argocd.Key) bool
+	// These choose the objects whose writes get 403, get 500, or hang.
+	refuses, fails, hangs func(argocd.Key) bool
 }
 
 func simulate(t *testing.T, seed uint64, body func(*testing.T, *cluster)) {
@@ -215,6 +215,8 @@ func (c *cluster) Patch(ctx context.Context, key argocd.Key, patch argocd.Patch)
 			return apierrors.NewNotFound(schema.GroupResource{}, key.Name)
 		case c.refuses != nil && c.refuses(key):
 			return apierrors.NewForbidden(schema.GroupResource{}, key.Name, errors.New("by a policy"))
+		case c.fails != nil && c.fails(key):
+			return apierrors.NewInternalError(errors.New("failed calling webhook"))
 		case !patch.AppliesTo(object.decode().State):
 			state = object.decode().State
 			return argocd.ErrOutdated

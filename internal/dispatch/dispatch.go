@@ -104,7 +104,14 @@ func (x *Dispatcher) start(d *delivery.Delivery) *refresh.Work {
 	entry := journal.Entry{ID: d.ID, Received: d.Received, Event: d.Event}
 	d.Event.Files = nil
 	x.Begun(d)
-	if len(d.Targets) == 0 || x.Refresher == nil {
+	if x.Refresher == nil {
+		return nil
+	}
+	if len(d.Targets)+d.NearMisses > 0 {
+		// A push that a path filter stops still tells which commit came after which.
+		x.Refresher.Learn(&d.Event)
+	}
+	if len(d.Targets) == 0 {
 		return nil
 	}
 	return x.Refresher.Start(d, x.Journal.Open(entry))

@@ -136,3 +136,15 @@ func TestAWatchThatIsBehindAChangingStatusStopsNoWrite(t *testing.T) {
 		})
 	}
 }
+
+func TestApplicationsWhoseWritesFailDoNotStopTheFeed(t *testing.T) {
+	withArgo(t, fleet{apps: 50}, func(t *testing.T, a *argo, r *replica) {
+		for i := range 20 {
+			a.edit(appKey(fmt.Sprint("a-sick-", i)), func(s *stored) { s.spec = gitSource(origin, "main", "x") })
+		}
+		a.locked(func() { a.fails = func(key argocd.Key) bool { return strings.Contains(key.Name, "sick") } })
+		time.Sleep(time.Second)
+		r.deliver(a.commit())
+		expectAtMost(t, "time for the others", timeUntil(func() bool { return a.behind() == 0 }), 5*time.Second)
+	})
+}

@@ -141,3 +141,28 @@ func TestAnOutageLosesNothing(t *testing.T) {
 		a.checkAtRest(t)
 	})
 }
+
+func TestAnOldPushThatIsTakenOverDoesNotReplaceANewerOne(t *testing.T) {
+	withArgo(t, fleet{apps: 600, refresh: time.Second}, func(t *testing.T, a *argo, doomed *replica) {
+		survivor := a.startReplica()
+		doomed.deliver(a.commit())
+		timeUntil(func() bool { return a.behind() < 50 })
+		doomed.kill()
+		// Nobody hears of this one, so the order of the other two is unknown.
+		a.commit()
+		survivor.deliver(a.commit())
+		a.checkAtRest(t)
+	})
+}
+
+func TestAMirrorThatCatchesUpToACommitThatNobodyNamedHasArrived(t *testing.T) {
+	withArgo(t, fleet{apps: 50, url: mirror}, func(t *testing.T, a *argo, r *replica) {
+		a.locked(func() { a.lagging, a.mutatingPolicy = true, true })
+		r.deliver(a.commit(5))
+		time.Sleep(10 * time.Second)
+		a.locked(func() { a.lagging = false })
+		a.commit()
+		expectAtMost(t, "time for all", timeUntil(func() bool { return a.behind() == 0 }), 20*time.Second)
+		a.checkAtRest(t)
+	})
+}

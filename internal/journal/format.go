@@ -48,18 +48,26 @@ func parsePage(text string) (page, error) {
 // topic is equal for the entries that merge.
 func (e *Entry) topic() string {
 	parts := []string{e.Event.Sender, string(e.Event.Kind), fmt.Sprint(e.Event.Repos, e.Event.Request.Number)}
+	var refs []string
 	for _, ref := range e.Event.Refs {
-		parts = append(parts, ref.String())
+		refs = append(refs, ref.String())
 	}
-	return strings.Join(parts, "\x00")
+	slices.Sort(refs)
+	return strings.Join(append(parts, slices.Compact(refs)...), "\x00")
 }
+
+// keptApart is how many earlier pushes an entry keeps whose order it cannot tell.
+const keptApart = 4
 
 // after returns an entry that also refreshes all that an earlier one would.
 func (e Entry) after(earlier Entry) Entry {
 	now, before := &e.Event, &earlier.Event
 	now.Refs = slices.Clone(now.Refs)
-	for i := range now.Refs {
-		now.Refs[i] = joinMoves(before.Refs[i], now.Refs[i])
+	room := len(now.Refs) + keptApart
+	for _, ref := range before.Refs {
+		if !joinInto(now.Refs, ref) && len(now.Refs) < room {
+			now.Refs = append(now.Refs, ref)
+		}
 	}
 	now.Files, now.AllFiles = slices.Concat(now.Files, before.Files), now.AllFiles && before.AllFiles
 	now.Change = max(now.Change, before.Change)
@@ -69,16 +77,31 @@ func (e Entry) after(earlier Entry) Entry {
 	return e.bounded()
 }
 
-// joinMoves makes one push of two, which may have been delivered out of order.
-func joinMoves(first, second event.Ref) event.Ref {
-	if first.After == second.After || (second.Before != first.After && slices.Contains(first.Commits, second.After)) {
-		return first
+// joinInto makes one push of an earlier one and one of refs, if their commits show
+// which followed which. They may have been delivered out of order.
+func joinInto(refs []event.Ref, earlier event.Ref) bool {
+	for i, ref := range refs {
+		switch {
+		case ref.String() != earlier.String():
+			continue
+		case ref.After == earlier.After:
+			refs[i] = earlier
+		case ref.After == "" || earlier.After == "":
+			continue
+		case ref.Before == earlier.After:
+			refs[i] = chain(earlier, ref)
+		case earlier.Before == ref.After:
+			refs[i] = chain(ref, earlier)
+		default:
+			continue
+		}
+		return true
 	}
-	if second.After != "" && second.Before != first.After && second.After == first.Before {
-		first, second = second, first
-	}
-	passed := slices.Concat(second.Commits, []string{second.Before, first.After}, first.Commits)
-	passed = slices.Compact(slices.DeleteFunc(passed, func(commit string) bool { return commit == "" || commit == second.After }))
+	return false
+}
+
+func chain(first, second event.Ref) event.Ref {
+	passed := slices.Concat(second.Commits, []string{first.After}, first.Commits)
 	second.Before, second.Commits = first.Before, passed[:min(len(passed), limits.MaxCommits)]
 	return second
 }

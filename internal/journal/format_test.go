@@ -50,7 +50,7 @@ func TestMergedPushesKeepTheLaterCommitAndEveryFile(t *testing.T) {
 	first, second := push("a", "b", "web"), push("b", "c", "api", "web")
 	want := push("a", "c", "api", "web")
 	want.Event.Refs[0].Commits = []string{"b"}
-	for _, got := range []Entry{second.after(first), first.after(second), first.after(second.after(first))} {
+	for _, got := range []Entry{second.after(first), first.after(second)} {
 		if diff := cmp.Diff(got, want); diff != "" {
 			t.Error(diff)
 		}
@@ -81,5 +81,15 @@ func TestAFullJournalSaysSo(t *testing.T) {
 	}
 	if err := j.HandOver(context.Background()); err == nil || !strings.Contains(err.Error(), "full") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestPushesOfUnknownOrderAreKeptApartAndBounded(t *testing.T) {
+	merged := push("c", "d")
+	for i := range 30 {
+		merged = push(fmt.Sprint("a", i), fmt.Sprint("b", i)).after(merged)
+	}
+	if refs := merged.Event.Refs; len(refs) != 1+keptApart || refs[0].After != "b29" || refs[0].Commits != nil || merged.topic() != new(push("c", "d")).topic() {
+		t.Errorf("got %+v", refs)
 	}
 }

@@ -1,6 +1,8 @@
 package kube
 
 import (
+	"cmp"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -21,12 +23,12 @@ func (p *JSONPatch) Test(value *string, path ...string) { p.add("test", JSON(val
 // AddMap adds an empty map.
 func (p *JSONPatch) AddMap(path ...string) { p.add("add", jsontext.Value("{}"), path) }
 
-// Set writes a field or, for nil, removes one that must be there.
+// Set writes a field or, for nil, removes it.
 func (p *JSONPatch) Set(value *string, path ...string) {
+	// Only a field that is there can be removed.
+	p.add("add", JSON(cmp.Or(value, new(""))), path)
 	if value == nil {
 		p.add("remove", nil, path)
-	} else {
-		p.add("add", JSON(value), path)
 	}
 }
 

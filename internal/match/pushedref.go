@@ -60,7 +60,7 @@ func newPushedRef(e *event.Event, ref event.Ref) pushedRef {
 // mayBeArtifact allows for a CI job, whose URL need not show that it is a registry's
 // or a Helm repository's.
 func mayBeArtifact(e *event.Event) bool {
-	return e.Kind == event.Artifact || (e.Kind == event.Push && e.Sender == "generic")
+	return e.Kind == event.Artifact || (e.Kind == event.Push && e.Sender == event.Generic)
 }
 
 // versionAfter returns the version that follows prefix in the name, or nil.

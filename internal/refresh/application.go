@@ -85,7 +85,7 @@ func (r *Refresher) judge(j *job, w *want, app argocd.State, now time.Time) {
 	case app.Failure != "" && (served || reached):
 		r.finish(j, w, delivery.Failed, app.Failure, app)
 	case reached:
-		if g != nil && g.shownBy(app) {
+		if g != nil {
 			r.noteArrival(g.remote)
 		}
 		r.finish(j, w, delivery.Seen, "", app)
@@ -102,7 +102,10 @@ func (r *Refresher) judge(j *job, w *want, app argocd.State, now time.Time) {
 
 // awaitTurn returns the lane in which an Application may be written, or what to wait for.
 func (r *Refresher) awaitTurn(j *job, app argocd.State, now time.Time) (laneName, *step) {
-	if !j.askedAt.IsZero() || r.draining {
+	switch draining := !r.drainBegan.IsZero(); {
+	case draining && !r.owesLastRequest(j):
+		return 0, &step{}
+	case draining, !j.askedAt.IsZero():
 		return feedLane, nil
 	}
 	if j.waitsForEarlierStep() {
@@ -137,6 +140,10 @@ func (r *Refresher) awaitTurn(j *job, app argocd.State, now time.Time) (laneName
 	}
 
 	r.feed.leave(j)
+	if len(j.wants) > 1 {
+		// Each may wait for something else, and a job waits at one gate.
+		wait.wake = now.Add(time.Second)
+	}
 	if w := j.wants[0]; w.goal != nil && w.goal.blocks(j) {
 		r.waitForRemote(w.goal.remote, j)
 	} else if w.hold.holds() {

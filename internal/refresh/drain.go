@@ -19,7 +19,7 @@ import (
 func (r *Refresher) Drain(ctx context.Context) error {
 	r.pace.SetLimit(rate.Inf)
 	r.update(func(now time.Time) {
-		r.draining = true
+		r.drainBegan = now
 		for _, j := range r.jobs {
 			if !j.refused {
 				j.retryAt = now
@@ -44,7 +44,12 @@ func (r *Refresher) Drain(ctx context.Context) error {
 	return fmt.Errorf("stopped with %d refreshes that could not be written", len(owed))
 }
 
-// leftovers are the objects that have had no request for some delivery, by the reason.
+// owesLastRequest reports whether a want has neither a request with Argo CD, nor had one since Drain began.
+func (r *Refresher) owesLastRequest(j *job) bool {
+	return slices.ContainsFunc(j.wants, func(w *want) bool { return !w.asked && !w.askedAt.After(r.drainBegan) })
+}
+
+// leftovers are the objects that are owed that request, by the reason.
 type leftovers struct{ unwritten, refused, behindArgoCD []argocd.Key }
 
 func (r *Refresher) leftovers() (left leftovers) {
@@ -52,7 +57,7 @@ func (r *Refresher) leftovers() (left leftovers) {
 	defer r.mu.Unlock()
 	for key, j := range r.jobs {
 		switch {
-		case !slices.ContainsFunc(j.wants, func(w *want) bool { return w.requests == 0 }):
+		case !r.owesLastRequest(j):
 		case j.refused:
 			left.refused = append(left.refused, key)
 		case !j.writing && !j.standing.remindAt.IsZero():

@@ -80,7 +80,7 @@ func (f *feed) admit(yield bool) (admitted []*job) {
 	}
 	if f.flying == 0 {
 		// The next push may be to Applications of quite another weight.
-		f.window, f.round, f.found = fewestInFlight, nil, false
+		f.window, f.round, f.found, f.usual = fewestInFlight, nil, false, 0
 	}
 	return admitted
 }

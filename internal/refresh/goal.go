@@ -1,7 +1,10 @@
 package refresh
 
 import (
+	"slices"
+
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/match"
 )
 
@@ -38,9 +41,16 @@ func (g goals) forApplication(matched *match.Goal, app argocd.State, urgent bool
 		// Nothing shows that it follows this ref, so its revision may rightly stay put.
 		return nil
 	}
-	// A redelivery refreshes again. A push of a commit that the ref has left may be
-	// one too, or a force push back to it.
-	made.needsRequest = !g.work.delivery.Resumed && (urgent && stands == same || at.lineage.movedOnFrom(matched.Ref.After))
+	if d := g.work.delivery; d.Resumed {
+		// The journal keeps pushes to one ref apart when their order is not known.
+		made.needsRequest = slices.ContainsFunc(d.Event.Refs, func(ref event.Ref) bool {
+			return ref.Name == matched.Ref.Name && ref.After != matched.Ref.After
+		})
+	} else {
+		// A redelivery refreshes again. A push of a commit that the ref has left may be
+		// one too, or a force push back to it.
+		made.needsRequest = (urgent && stands == same) || at.lineage.movedOnFrom(matched.Ref.After)
+	}
 	return made
 }
 
@@ -67,7 +77,18 @@ func (g *goal) replaces(earlier *goal) bool {
 
 // inherit keeps the later commit, since deliveries may come out of order.
 func (g *goal) inherit(earlier *goal) {
-	if g != nil && g.lineage.compare(earlier.Ref.After, g.Ref.After) == later {
-		g.remote = earlier.remote
+	if g == nil {
+		return
 	}
+	switch g.lineage.compare(earlier.Ref.After, g.Ref.After) {
+	case later:
+		g.remote = earlier.remote
+	case unknown:
+		// Either may be the later, so showing one of them proves nothing.
+		g.needsRequest = true
+		if earlier.work.delivery.Received.After(g.work.delivery.Received) {
+			g.remote = earlier.remote
+		}
+	}
+	g.needsRequest = g.needsRequest || earlier.needsRequest
 }

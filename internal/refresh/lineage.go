@@ -106,7 +106,7 @@ func (l lineages) record(e *event.Event, ref event.Ref) *lineage {
 	return found
 }
 
-// Learn takes the order of commits from a push that another replica accepted.
+// Learn takes the order of commits from a push, whichever replica accepted it.
 func (r *Refresher) Learn(e *event.Event) {
 	r.update(func(time.Time) {
 		for _, ref := range e.Refs {

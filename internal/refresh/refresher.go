@@ -49,8 +49,8 @@ type Refresher struct {
 	rollouts map[argocd.Key]*rollout
 	// holding are the holds that have not ended.
 	holding map[*hold]struct{}
-	// draining is set once nothing may wait any longer.
-	draining bool
+	// drainBegan is set once nothing may wait any longer.
+	drainBegan time.Time
 }
 
 // New returns a Refresher. The cache must notify its Observe.

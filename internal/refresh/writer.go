@@ -73,14 +73,14 @@ func (r *Refresher) claim(key argocd.Key, take bool) (due *write) {
 }
 
 func (r *Refresher) write(ctx context.Context, key argocd.Key, due *write, timeout time.Duration) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	var (
 		answered argocd.State
 		err      error
 	)
 	for i := 0; i < len(due.patches) && err == nil; i++ {
-		answered, err = r.API.Patch(ctx, key, due.patches[i])
+		attempt, cancel := context.WithTimeout(ctx, timeout)
+		answered, err = r.API.Patch(attempt, key, due.patches[i])
+		cancel()
 	}
 
 	r.update(func(now time.Time) {
@@ -148,7 +148,7 @@ func (r *Refresher) noteFailed(j *job, tried *write, err error, now time.Time) s
 	}
 	j.failures++
 	j.retryAt = now.Add(pause)
-	if j.refused || errors.Is(err, context.DeadlineExceeded) {
+	if _, answered := errors.AsType[*apierrors.StatusError](err); answered || errors.Is(err, context.DeadlineExceeded) {
 		// The fault may be this object's alone. In an outage the others would fail too.
 		r.feed.giveRoom(j)
 	}

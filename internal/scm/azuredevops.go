@@ -11,7 +11,7 @@ import (
 
 func azureDevOps() *Sender {
 	return &Sender{
-		Name:   "azure-devops",
+		Name:   event.AzureDevOps,
 		id:     payloadID,
 		proofs: []proof{basicAuth{"webhook.azuredevops.username", "webhook.azuredevops.password"}},
 		// Its X-Vss-* headers are undocumented, and missing on some servers.

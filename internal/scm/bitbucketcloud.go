@@ -12,7 +12,7 @@ import (
 func bitbucketCloud() *Sender {
 	const uuidHeader = "X-Hook-Uuid"
 	return &Sender{
-		Name:         "bitbucket-cloud",
+		Name:         event.BitbucketCloud,
 		eventHeader:  "X-Event-Key",
 		markerHeader: uuidHeader,
 		id:           headerID("X-Request-UUID"),

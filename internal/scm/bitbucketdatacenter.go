@@ -14,7 +14,7 @@ import (
 
 func bitbucketDataCenter() *Sender {
 	return &Sender{
-		Name:        "bitbucket-datacenter",
+		Name:        event.BitbucketDataCenter,
 		eventHeader: "X-Event-Key",
 		id:          headerID("X-Request-Id"),
 		proofs:      []proof{signature{credential: credential{"webhook.bitbucketserver.secret", "X-Hub-Signature", "sha256="}}},

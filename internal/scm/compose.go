@@ -32,12 +32,12 @@ func (all Senders) Compose(push GenericPayload, senderName string) (*Sender, *De
 // Composer names the sender to compose a push as: generic, unless only another
 // has a secret.
 func (all Senders) Composer(set secrets.Set) string {
-	for _, name := range []string{"generic", "github", "gitlab", "gitea"} {
+	for _, name := range []string{event.Generic, event.GitHub, event.GitLab, event.Gitea} {
 		if sender, err := all.Named(name); err == nil && sender.hasSecret(set) {
 			return name
 		}
 	}
-	return "generic"
+	return event.Generic
 }
 
 func (s *Sender) hasSecret(set secrets.Set) bool {

@@ -25,7 +25,7 @@ type GenericPayload struct {
 
 func generic() *Sender {
 	return &Sender{
-		Name:   "generic",
+		Name:   event.Generic,
 		id:     headerID("X-Request-Id"),
 		proofs: []proof{token{credential: credential{"webhook.generic.secret", "Authorization", "Bearer "}}},
 		eventOf: func(d *Delivery) string {

@@ -15,7 +15,7 @@ const gitHubMaxCommits = 2048
 
 func gitHub() *Sender {
 	return &Sender{
-		Name:        "github",
+		Name:        event.GitHub,
 		eventHeader: "X-Github-Event",
 		id:          headerID("X-GitHub-Delivery"),
 		proofs:      []proof{signature{credential: credential{"webhook.github.secret", "X-Hub-Signature-256", "sha256="}}},

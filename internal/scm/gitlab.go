@@ -14,7 +14,7 @@ import (
 func gitLab() *Sender {
 	const key = "webhook.gitlab.secret"
 	return &Sender{
-		Name:        "gitlab",
+		Name:        event.GitLab,
 		eventHeader: "X-Gitlab-Event",
 		id: func(d *Delivery) string {
 			return cmp.Or(d.Header.Get("Idempotency-Key"), d.Header.Get("X-Gitlab-Event-Uuid"))

@@ -19,7 +19,7 @@ type Senders []*Sender
 func All() Senders {
 	return Senders{
 		giteaFamily("forgejo", "X-Forgejo-"),
-		giteaFamily("gitea", "X-Gitea-"),
+		giteaFamily(event.Gitea, "X-Gitea-"),
 		gogs(),
 		gitHub(),
 		gitLab(),
