@@ -74,7 +74,11 @@ func NotFound(w http.ResponseWriter, _ *http.Request) { writeFailure(w, notFound
 // Misdirected answers a POST to such a path. It may be a hook with a wrong URL, so it
 // counts as a rejection. The path is not kept, since it may hold a secret.
 func (h *Webhook) Misdirected(w http.ResponseWriter, r *http.Request) {
-	h.reject(w, r, time.Now(), &scm.Refusal{Sender: h.Receiver.Claimed(r.Header), Code: notFound, Message: wrongPath})
+	refused := &scm.Refusal{Code: notFound, Message: wrongPath}
+	if sender := h.Receiver.Claimed(&scm.Delivery{Header: r.Header}); sender != nil {
+		refused.Sender = sender.Name
+	}
+	h.reject(w, r, time.Now(), refused)
 }
 
 // MethodNotAllowed answers a method that its path does not take.
@@ -92,13 +96,15 @@ func MethodNotAllowed(webhookPath string) http.HandlerFunc {
 func (h *Webhook) reject(w http.ResponseWriter, r *http.Request, received time.Time, refused *scm.Refusal) {
 	sender, status := cmp.Or(refused.Sender, "unknown"), statusOf(refused.Code)
 	h.count(received, sender, "unknown", string(refused.Code))
-	h.History.Reject(history.Rejection{
+	h.Rejections.Add(history.Rejection{
 		Received: received, Remote: r.RemoteAddr, Sender: sender, Status: status, Code: string(refused.Code), Message: refused.Message,
 	})
 	if h.rejectionLog.Allow() {
 		h.Log.Warn("delivery rejected",
 			zap.String("sender", sender), zap.Int("status", status), zap.String("outcome", string(refused.Code)),
-			zap.String("message", refused.Message), zap.String("remote", r.RemoteAddr), zap.Int64("unloggedBefore", h.unlogged.Swap(0)))
+			zap.String("message", refused.Message), zap.String("remote", r.RemoteAddr),
+			zap.Dict("unverified", zap.String("delivery", refused.ID), zap.String("forwardedFor", limits.Clip(r.Header.Get("X-Forwarded-For")))),
+			zap.Int64("unloggedBefore", h.unlogged.Swap(0)))
 	} else {
 		h.unlogged.Add(1)
 	}

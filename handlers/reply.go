@@ -11,8 +11,8 @@ import (
 
 	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/dispatch"
-	"github.com/refnudge/refnudge/internal/history"
 	"github.com/refnudge/refnudge/internal/limits"
+	"github.com/refnudge/refnudge/internal/match"
 )
 
 // loggedObjects keeps a log line short; the status page has more.
@@ -22,15 +22,15 @@ const loggedObjects = 10
 type reply struct {
 	Outcome string `json:"outcome"`
 	Message string `json:"message"`
-	history.Summary
-	Decisions []history.Decision `json:"decisions,omitempty"`
+	delivery.Summary
+	Decisions []delivery.Decision `json:"decisions,omitempty"`
 
 	status int
 }
 
 func newReply(receipt dispatch.Receipt) *reply {
 	d := receipt.Delivery
-	r := &reply{Summary: history.Summarise(d), Decisions: history.Word(d.Decisions, receipt.Steps), status: http.StatusOK}
+	r := &reply{Summary: d.Summarise(), Decisions: d.Worded(receipt.Steps), status: http.StatusOK}
 	objects := plural(r.Matched, "object")
 	unwritten := r.Matched > len(receipt.Steps) || slices.Contains(receipt.Steps, delivery.Pending) || slices.Contains(receipt.Steps, delivery.Waiting)
 	switch {
@@ -65,24 +65,27 @@ func plural(count int, noun string) string {
 	return strconv.Itoa(count) + " " + noun
 }
 
-func (h *Webhook) accept(w http.ResponseWriter, r *http.Request, received time.Time, answer *reply, verified bool) {
-	var refreshed []string
+func (h *Webhook) accept(w http.ResponseWriter, r *http.Request, d *delivery.Delivery, nearest []match.Decision, answer *reply) {
+	var refreshed, misses []string
 	for _, decision := range answer.Decisions[:min(answer.Matched, len(answer.Decisions), loggedObjects)] {
 		refreshed = append(refreshed, decision.String())
 	}
-	if !verified {
+	for _, miss := range nearest {
+		misses = append(misses, miss.Key().String()+": "+miss.Reason())
+	}
+	if !d.Event.Verified {
 		// Anyone may be calling, so no object is named.
 		answer.Decisions = nil
 	}
+	// A copy that shared another's work still has an id of its own in the sender's log.
+	answer.SenderID = d.Event.ID
 	writeJSON(w, answer.status, answer)
 
-	took := h.count(received, answer.Sender, string(answer.Event), answer.Outcome)
-	h.Log.Info("delivery",
-		zap.String("sender", answer.Sender), zap.String("event", string(answer.Event)), zap.String("delivery", answer.ID),
-		zap.String("repository", answer.Repository), zap.Strings("refs", answer.Refs), zap.Bool("verified", verified),
-		zap.Int("status", answer.status), zap.String("outcome", answer.Outcome), zap.String("message", answer.Message),
-		zap.Int("matched", answer.Matched), zap.Int("nearMisses", answer.NearMisses), zap.Strings("objects", refreshed),
-		zap.String("remote", r.RemoteAddr), zap.Duration("seconds", took))
+	took := h.count(d.Received, answer.Sender, string(answer.Event), answer.Outcome)
+	h.Log.Info("delivery", append(answer.LogFields(),
+		zap.Bool("verified", d.Event.Verified), zap.Int("status", answer.status), zap.String("outcome", answer.Outcome), zap.String("message", answer.Message),
+		zap.Int("nearMisses", answer.NearMisses), zap.Strings("objects", refreshed), zap.Strings("misses", misses),
+		zap.String("remote", r.RemoteAddr), zap.Duration("seconds", took))...)
 }
 
 func (h *Webhook) count(received time.Time, sender, event, outcome string) time.Duration {

@@ -76,7 +76,7 @@ func (s *Status) report() *report {
 	for _, sender := range s.Receiver.Senders() {
 		r.Senders = append(r.Senders, senderReport{sender.Name, s.Receiver.Access(sender), sender.SecretKeys()})
 	}
-	r.Deliveries, r.Rejections = s.History.Recent()
+	r.Deliveries, r.Rejections = s.History.Search("", limits.ShownDecisions), s.Rejections.Recent()
 	return r
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/match"
 	"github.com/refnudge/refnudge/internal/metrics"
+	"github.com/refnudge/refnudge/internal/progress"
 	"github.com/refnudge/refnudge/internal/scm"
 )
 
@@ -26,6 +27,9 @@ type Parts struct {
 	Index      *match.Index
 	Dispatcher *dispatch.Dispatcher
 	History    *history.History
+	Rejections *history.Rejections
+	// Progress is nil where there is no cluster.
+	Progress *progress.Reporter
 	// Unsynced returns a reason code until the index is whole.
 	Unsynced func() string
 	Metrics  *metrics.Metrics
@@ -38,45 +42,77 @@ type Webhook struct {
 	bodies       *intake.Bodies
 	rejectionLog *rate.Limiter
 	unlogged     atomic.Int64
+	polls        chan struct{}
 }
 
 // NewWebhook returns the handler for POST requests on the webhook path.
 func NewWebhook(parts Parts) *Webhook {
-	return &Webhook{Parts: parts, bodies: intake.NewBodies(), rejectionLog: rate.NewLimiter(rate.Every(limits.RejectionLogEvery), limits.RejectionLogBurst)}
+	return &Webhook{
+		Parts: parts, bodies: intake.NewBodies(), polls: make(chan struct{}, limits.QuestionsAtOnce),
+		rejectionLog: rate.NewLimiter(rate.Every(limits.RejectionLogEvery), limits.RejectionLogBurst),
+	}
 }
 
 func (h *Webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	received := time.Now()
-	e, refused := h.receive(r)
+	m, refused := h.receive(r)
+	switch {
+	case refused != nil:
+	case m.IsPoll():
+		refused = h.answerPoll(w, r, m)
+	default:
+		refused = h.deliver(w, r, delivery.New(m.Event, received))
+	}
 	if refused != nil {
 		h.reject(w, r, received, refused)
-		return
 	}
-	receipt, err := h.Dispatcher.Dispatch(delivery.New(e, received))
-	if err != nil {
-		h.reject(w, r, received, &scm.Refusal{Sender: e.Sender, Code: overloaded, Message: err.Error() + ": deliver again shortly"})
-		return
-	}
-	answer := newReply(receipt)
-	h.History.Replied(receipt.Delivery, answer.Outcome, receipt.Steps)
-	h.accept(w, r, received, answer, e.Verified)
 }
 
-// receive returns an authentic event that can be acted on now, or a refusal.
-func (h *Webhook) receive(r *http.Request) (e event.Event, refused *scm.Refusal) {
+// receive returns an authentic message that can be acted on now, or a refusal.
+func (h *Webhook) receive(r *http.Request) (m scm.Message, refused *scm.Refusal) {
 	err := h.bodies.Read(intake.CallerOf(r.Context()), r.Body, r.ContentLength, func(body []byte) bool {
-		e, refused = h.Receiver.Receive(&scm.Delivery{Header: r.Header, Body: body})
+		m, refused = h.Receiver.Receive(&scm.Delivery{Header: r.Header, Body: body})
 		return refused == nil
 	})
 	if err != nil {
-		return e, refuseBody(err)
+		return m, refuseBody(err)
 	}
-	if refused != nil || e.Ignored != "" {
-		return e, refused
+	if refused != nil || m.Event.Ignored != "" {
+		return m, refused
 	}
 	if reason := h.Unsynced(); reason != "" {
-		return e, &scm.Refusal{Sender: e.Sender, Code: notSynced,
-			Message: "refnudge has not yet read the cluster (" + reason + "): see its log, and deliver again"}
+		return m, refuse(&m.Event, notSynced, "refnudge has not yet read the cluster ("+reason+"): see its log, and deliver again")
 	}
-	return e, nil
+	return m, nil
+}
+
+func (h *Webhook) deliver(w http.ResponseWriter, r *http.Request, d *delivery.Delivery) *scm.Refusal {
+	receipt, err := h.Dispatcher.Dispatch(d)
+	if err != nil {
+		return refuse(&d.Event, overloaded, err.Error()+": deliver again shortly")
+	}
+	answer := newReply(receipt)
+	h.History.Replied(receipt.Delivery, answer.Outcome)
+	h.accept(w, r, d, receipt.Misses, answer)
+	return nil
+}
+
+// answerPoll serves refnudge send --wait. It is neither logged nor counted as a delivery.
+func (h *Webhook) answerPoll(w http.ResponseWriter, r *http.Request, m scm.Message) *scm.Refusal {
+	if h.Progress == nil {
+		return refuse(&m.Event, scm.Malformed, "this refnudge reads manifests and no cluster, so there is nothing to wait for")
+	}
+	select {
+	case h.polls <- struct{}{}:
+	case <-r.Context().Done():
+		return nil
+	}
+	report := h.Progress.Report(&m.Event, m.Accepted())
+	<-h.polls
+	writeJSON(w, http.StatusOK, &report)
+	return nil
+}
+
+func refuse(e *event.Event, code scm.Code, message string) *scm.Refusal {
+	return &scm.Refusal{Sender: e.Sender, ID: e.ID, Code: code, Message: message}
 }

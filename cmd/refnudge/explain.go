@@ -13,7 +13,7 @@ import (
 
 	"github.com/refnudge/refnudge/internal/argocd"
 	"github.com/refnudge/refnudge/internal/delivery"
-	"github.com/refnudge/refnudge/internal/history"
+	"github.com/refnudge/refnudge/internal/event"
 )
 
 // listTimeout ends a command whose API server never answers.
@@ -27,9 +27,9 @@ type explainer struct {
 }
 
 type explanation struct {
-	history.Summary
-	Searched  int                `json:"searched"`
-	Decisions []history.Decision `json:"decisions"`
+	delivery.Summary
+	Searched  int                 `json:"searched"`
+	Decisions []delivery.Decision `json:"decisions"`
 }
 
 func explainCommand() *cobra.Command {
@@ -55,11 +55,11 @@ REFNUDGE_HOST_ALIASES and REFNUDGE_APPLICATIONS as the server does.`,
 }
 
 func (e *explainer) run(ctx context.Context, out, warnings io.Writer) error {
-	sender, request, err := e.subject.delivery("generic")
+	sender, request, err := e.subject.delivery(event.Generic)
 	if err != nil {
 		return err
 	}
-	event, err := sender.Decode(request)
+	decoded, err := sender.Decode(request)
 	if err != nil {
 		return err
 	}
@@ -68,12 +68,12 @@ func (e *explainer) run(ctx context.Context, out, warnings io.Writer) error {
 		return err
 	}
 
-	d := delivery.New(event, time.Now())
+	d := &delivery.Delivery{Event: decoded}
 	d.Result = loaded.index.Match(&d.Event, math.MaxInt)
 	found := explanation{
-		Summary:   history.Summarise(d),
+		Summary:   d.Summarise(),
 		Searched:  loaded.index.Count(argocd.ApplicationSet) + loaded.index.Count(argocd.Application),
-		Decisions: history.Word(d.Decisions, slices.Repeat([]delivery.Step{delivery.WouldRefresh}, len(d.Targets))),
+		Decisions: d.Worded(slices.Repeat([]delivery.Step{delivery.WouldRefresh}, len(d.Targets))),
 	}
 	if e.output == jsonFormat {
 		return printJSON(out, found)

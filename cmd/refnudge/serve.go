@@ -17,6 +17,7 @@ import (
 	"github.com/refnudge/refnudge/internal/history"
 	"github.com/refnudge/refnudge/internal/journal"
 	"github.com/refnudge/refnudge/internal/metrics"
+	"github.com/refnudge/refnudge/internal/progress"
 	"github.com/refnudge/refnudge/internal/refresh"
 	"github.com/refnudge/refnudge/internal/scm"
 	"github.com/refnudge/refnudge/internal/secrets"
@@ -64,10 +65,11 @@ func serve(ctx context.Context, manifests string) error {
 
 	s := &service{setup: loaded, cache: argocd.NewCache(), tasks: []func(context.Context){store.Watch}}
 	s.replica, _ = os.Hostname()
-	recent := history.New()
+	recent := history.New(history.Options{Cache: s.cache, Aliases: s.aliases, Concluded: history.LogOutcome(log)})
+	defer recent.Close()
 	s.parts = handlers.Parts{
 		Receiver: receiver, Index: s.index, Dispatcher: &dispatch.Dispatcher{Index: s.index, Begun: recent.Begin},
-		History: recent, Metrics: instruments, Log: log,
+		History: recent, Rejections: &history.Rejections{}, Metrics: instruments, Log: log,
 	}
 	s.cache.Notify(s.file)
 	if manifests != "" {
@@ -122,7 +124,8 @@ func (s *service) useCluster() error {
 		Store: cluster.ConfigMap(s.Journal), Replica: s.replica, Ready: func() bool { return watcher.Unready() == "" },
 		Resume: dispatcher.Resume, Learn: dispatcher.Refresher.Learn, Metrics: s.parts.Metrics, Log: s.parts.Log,
 	})
-	s.cache.Notify(dispatcher.Refresher.Observe)
+	s.cache.Notify(dispatcher.Refresher.Observe, s.parts.History.Observe)
+	s.parts.Progress = &progress.Reporter{Index: s.index, Cache: s.cache, Order: dispatcher.Refresher.Order, Finished: dispatcher.Journal.Finished}
 
 	s.source = "watching " + strings.Join(s.namespaces, ", ")
 	s.parts.Unsynced = watcher.Unready

@@ -19,6 +19,7 @@ import (
 type setup struct {
 	config.Settings
 	namespaces argocd.Namespaces
+	aliases    repo.Aliases
 	index      *match.Index
 }
 
@@ -35,7 +36,7 @@ func loadSetup() (*setup, error) {
 	if err != nil {
 		return nil, fmt.Errorf("REFNUDGE_NAMESPACES: %w", err)
 	}
-	return &setup{Settings: settings, namespaces: namespaces, index: match.NewIndex(aliases)}, nil
+	return &setup{Settings: settings, namespaces: namespaces, aliases: aliases, index: match.NewIndex(aliases)}, nil
 }
 
 func connect() (*kube.Cluster, error) { return kube.Connect("refnudge/" + buildVersion()) }

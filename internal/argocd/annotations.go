@@ -13,6 +13,7 @@ const (
 const (
 	manifestPathsAnnotation = "argocd.argoproj.io/manifest-generate-paths"
 	skipAnnotation          = "argocd.argoproj.io/skip-reconcile"
+	trackingAnnotation      = "argocd.argoproj.io/tracking-id"
 	reposAnnotation         = "refnudge/repos"
 	pathsAnnotation         = "refnudge/paths"
 )

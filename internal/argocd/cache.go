@@ -1,6 +1,9 @@
 package argocd
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
 // Change is one object's creation, update or deletion.
 type Change struct {
@@ -48,6 +51,7 @@ func (c *Cache) Put(object *Object) {
 		c.states[object.Key] = state
 	}
 	before := *state
+	object.witness(before, time.Now())
 	*state = object.State
 	c.mu.Unlock()
 
@@ -72,14 +76,25 @@ func (c *Cache) publish(change Change) {
 	}
 }
 
-func (c *Cache) keysWhere(match func(Key) bool) []Key {
+// Where returns the states that match, in no order.
+func (c *Cache) Where(match func(*State) bool) []State {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	var keys []Key
-	for key := range c.states {
-		if match(key) {
-			keys = append(keys, key)
+	var found []State
+	for _, state := range c.states {
+		if match(state) {
+			found = append(found, *state)
 		}
 	}
-	return keys
+	return found
+}
+
+// StepOf returns an Application's step in a RollingSync, or 0 if it is in none.
+func (c *Cache) StepOf(app State) int {
+	owner, owned := app.OwnerKey()
+	if !owned {
+		return 0
+	}
+	set, _ := c.Get(owner)
+	return set.Steps[app.Name]
 }

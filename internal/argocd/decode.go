@@ -3,9 +3,11 @@ package argocd
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 	"github.com/go-json-experiment/json"
@@ -31,6 +33,7 @@ type document struct {
 		Namespace       string         `json:"namespace"`
 		Name            string         `json:"name"`
 		ResourceVersion string         `json:"resourceVersion"`
+		Created         string         `json:"creationTimestamp"`
 		Annotations     jsontext.Value `json:"annotations"`
 		Labels          jsontext.Value `json:"labels"`
 		Finalizers      jsontext.Value `json:"finalizers"`
@@ -38,44 +41,14 @@ type document struct {
 	} `json:"metadata"`
 	Spec   jsontext.Value `json:"spec"`
 	Status status         `json:"status"`
+	// Operation is there from when a sync is asked for until it has ended.
+	Operation *struct{} `json:"operation"`
 }
 
 type owner struct {
 	Kind       Kind   `json:"kind"`
 	Name       string `json:"name"`
 	Controller bool   `json:"controller"`
-}
-
-type status struct {
-	Failures []condition `json:"conditions"`
-	Sync     struct {
-		Status    string   `json:"status"`
-		Revision  string   `json:"revision"`
-		Revisions []string `json:"revisions"`
-	} `json:"sync"`
-	Health struct {
-		Status string `json:"status"`
-	} `json:"health"`
-	OperationState phased `json:"operationState"`
-	SourceHydrator struct {
-		CurrentOperation phased `json:"currentOperation"`
-	} `json:"sourceHydrator"`
-	Steps []step `json:"applicationStatus"`
-}
-
-type phased struct {
-	Phase string `json:"phase"`
-}
-
-type step struct {
-	Application string `json:"application"`
-	Step        string `json:"step"`
-}
-
-type condition struct {
-	Type    string `json:"type"`
-	Status  string `json:"status"`
-	Message string `json:"message"`
 }
 
 // tolerant accepts all that Kubernetes does.
@@ -88,7 +61,7 @@ var (
 	documentOptions = sync.OnceValue(func() json.Options {
 		return json.JoinOptions(tolerant(), json.WithUnmarshalers(json.JoinUnmarshalers(
 			keeping(func(kept []owner, o owner) bool { return len(kept) == 0 && o.Kind == ApplicationSet && o.Controller }),
-			keeping(func(kept []condition, c condition) bool { return len(kept) == 0 && c.failed() }),
+			keeping(func(kept []condition, c condition) bool { return len(kept) < 2 && (c.failed() || c.Type == syncError) }),
 			keeping(func(kept []step, _ step) bool { return len(kept) < maxSteps }),
 			keeping(func(kept []string, _ string) bool { return len(kept) < maxRevisions }),
 		)))
@@ -136,20 +109,28 @@ func (doc *document) object(kind Kind, problem error) *Object {
 		Requests:  requestsAmong(kind, notes),
 		Paused:    paused && kind == Application,
 		Hydration: clip(doc.Status.SourceHydrator.CurrentOperation.Phase, maxWord),
-		Revisions: doc.Status.revisions(),
+		Revisions: doc.Status.Sync.all(),
 		AutoSync:  object.Spec.syncsItself(),
 		Sync:      clip(doc.Status.Sync.Status, maxWord),
 		Health:    clip(doc.Status.Health.Status, maxWord),
-		Operation: clip(doc.Status.OperationState.Phase, maxWord),
+		Operation: doc.Status.operation(doc.Operation != nil),
 		Steps:     doc.Status.steps(),
 		Content:   digest(doc.Spec, meta.Annotations, meta.Labels, meta.Finalizers),
 		annotated: len(notes) > 0,
 		routing: digest(doc.Spec, []byte(notes[manifestPathsAnnotation]), []byte(notes[reposAnnotation]),
 			[]byte(notes[pathsAnnotation]), []byte(notes[skipAnnotation])),
 	}
-	if failures := doc.Status.Failures; len(failures) > 0 {
-		object.Failure = failures[0].Type + ": " + clip(failures[0].Message, maxFailure)
+	for _, c := range slices.Backward(doc.Status.Failures) {
+		if text := c.Type + ": " + clip(c.Message, maxFailure); c.failed() {
+			object.Failure = text
+		} else {
+			object.Operation.Error = text
+		}
 	}
+	// A time that does not parse is long ago.
+	object.Created, _ = time.Parse(time.RFC3339, meta.Created)
+	parent, _, _ := strings.Cut(notes[trackingAnnotation], ":")
+	object.Parent = strings.Clone(clip(parent, maxWord))
 	if kind == Application && len(meta.Owners) > 0 {
 		object.Owner = clip(meta.Owners[0].Name, maxWord)
 	}
@@ -170,36 +151,6 @@ func decodePart[Part any](name string, data []byte, into *Part, options json.Opt
 		return fmt.Errorf("%s: %s", name, clip(err.Error(), maxFailure))
 	}
 	return nil
-}
-
-func (s *status) revisions() []string {
-	revisions := s.Sync.Revisions
-	if len(revisions) == 0 && s.Sync.Revision != "" {
-		revisions = []string{s.Sync.Revision}
-	}
-	for i := range revisions {
-		revisions[i] = clip(revisions[i], maxWord)
-	}
-	return revisions
-}
-
-func (s *status) steps() map[string]int {
-	if len(s.Steps) == 0 {
-		return nil
-	}
-	steps := map[string]int{}
-	for _, listed := range s.Steps {
-		// An Application that no step selects has -1.
-		if number, _ := strconv.Atoi(listed.Step); number > 0 {
-			steps[clip(listed.Application, maxWord)] = number
-		}
-	}
-	return steps
-}
-
-func (c condition) failed() bool {
-	// An Application's conditions have no status: to be there is to be true.
-	return (c.Type == "ErrorOccurred" && c.Status == "True") || c.Type == "ComparisonError" || c.Type == "InvalidSpecError"
 }
 
 // clip copies what it cuts, so that the rest can be freed.

@@ -129,8 +129,8 @@ func (f *feed) list(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, key := range f.cache.keysWhere(func(key Key) bool { return f.covers(key) && !present[key] }) {
-		f.cache.Delete(key)
+	for _, gone := range f.cache.Where(func(state *State) bool { return f.covers(state.Key) && !present[state.Key] }) {
+		f.cache.Delete(gone.Key)
 	}
 	f.version = version
 	f.health.markListed()

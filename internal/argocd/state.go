@@ -1,6 +1,12 @@
 package argocd
 
-import "k8s.io/apimachinery/pkg/util/resourceversion"
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+)
 
 // State is all that is kept of an object between changes. Its maps and slices are
 // shared, and never changed.
@@ -21,8 +27,13 @@ type State struct {
 	AutoSync bool
 	// Revisions are what Argo CD last compared, one for each source.
 	Revisions []string
-	// These are Argo CD's own words, such as Synced, Healthy, Running and Hydrating.
-	Sync, Health, Operation, Hydration string
+	// These are Argo CD's own words, such as Synced, Healthy and Hydrating.
+	Sync, Health, Hydration string
+	Operation               Operation
+	// Parent names the Application that deploys this one, as Argo CD tracks it.
+	Parent    string
+	Created   time.Time
+	Witnessed Witnessed
 
 	// Steps has the step of each Application of a RollingSync set, by name.
 	Steps map[string]int
@@ -31,6 +42,41 @@ type State struct {
 	annotated bool
 	// routing digests what decides the object's subscriptions.
 	routing uint64
+}
+
+// Operation is an Application's last sync.
+type Operation struct {
+	Phase, Message string
+	// Error is the SyncError condition, which says why it does not sync by itself.
+	Error    string
+	UnderWay bool
+	// Current is set if it was to the revisions that were last compared.
+	Current bool
+}
+
+// Witnessed is when this replica's watch last showed each change that the object does
+// not date. One from before the replica started is long ago.
+type Witnessed struct {
+	// Requested is a new request for a refresh, Moved a new revision, and Failed a new error.
+	Requested, Moved, Failed time.Time
+}
+
+// witness takes over what was seen of the object before, and adds what is new.
+func (s *State) witness(before State, now time.Time) {
+	if before.Version == "" {
+		return
+	}
+	s.Witnessed = before.Witnessed
+	// A set's new marker is a new request, while an Application's new value only reminds.
+	if s.Refreshing() && (!before.Refreshing() || (s.Kind == ApplicationSet && !maps.Equal(s.Requests, before.Requests))) {
+		s.Witnessed.Requested = now
+	}
+	if !slices.Equal(s.Revisions, before.Revisions) {
+		s.Witnessed.Moved = now
+	}
+	if s.Failure != before.Failure {
+		s.Witnessed.Failed = now
+	}
 }
 
 // Has reports whether one of the Requests is there.

@@ -115,7 +115,7 @@ func Disturbs(change argocd.Change) (argocd.Key, bool) {
 		return change.Key, before.Version != "" && edited && maps.Equal(before.Requests, change.Requests)
 	}
 	// These count with progressive syncs on, which no object shows.
-	progressed := before.Sync != change.Sync || before.Health != change.Health || before.Operation != change.Operation
+	progressed := before.Sync != change.Sync || before.Health != change.Health || before.Operation.Phase != change.Operation.Phase
 	owner, owned := change.OwnerKey()
 	return owner, owned && (edited || progressed || change.Deleted)
 }

@@ -20,6 +20,8 @@ type Delivery struct {
 	Event    event.Event
 	// Resumed is set if another replica accepted it, and left it in the journal.
 	Resumed bool
+	// DryRun is set where there is no cluster, so that nothing will come of it.
+	DryRun bool
 	match.Result
 }
 
@@ -72,6 +74,8 @@ type Transition struct {
 	Step   Step
 	// Detail is an error from Kubernetes or Argo CD, or why refnudge gave up.
 	Detail string
+	// Compared is set if the step went by the commit, and not only by the annotation.
+	Compared bool
 	// Requests counts the writes that asked for it, the last of them at Asked.
 	Requests int
 	Asked    time.Time

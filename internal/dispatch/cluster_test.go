@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"reflect"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -44,15 +45,15 @@ func (s stored) decode() *argocd.Object {
 	if s.owner != "" {
 		owners = `[{"kind":"ApplicationSet","controller":true,"name":"` + s.owner + `"}]`
 	}
-	notes := ""
+	var notes []string
 	for _, name := range []string{argocd.SetRefreshAnnotation, argocd.OwedAnnotation, argocd.RefreshAnnotation, argocd.HydrateAnnotation, argocd.TimestampAnnotation, skipReconcile} {
 		if s.has(name) {
-			notes += fmt.Sprintf(",%q:%s", name, kube.JSON(s.annotations[name]))
+			notes = append(notes, fmt.Sprintf("%q:%s", name, kube.JSON(s.annotations[name])))
 		}
 	}
 	return argocd.Decode(s.key.Kind, fmt.Appendf(nil,
 		`{"metadata":{"name":%q,"resourceVersion":"%d","annotations":{%s},"ownerReferences":%s},"spec":{"edits":%d,%s},"status":{%s"sync":{"revision":%q,"status":%q}}}`,
-		s.key.Name, s.version, notes[min(1, len(notes)):], owners, s.edits, s.spec, s.status, s.revision, s.sync))
+		s.key.Name, s.version, strings.Join(notes, ","), owners, s.edits, s.spec, s.status, s.revision, s.sync))
 }
 
 const skipReconcile = "argocd.argoproj.io/skip-reconcile"

@@ -102,9 +102,9 @@ func (x *Dispatcher) start(d *delivery.Delivery) *refresh.Work {
 	d.Result = x.Index.Match(&d.Event, limits.ShownDecisions)
 	// The record may be kept for long, and the list may be megabytes.
 	entry := journal.Entry{ID: d.ID, Received: d.Received, Event: d.Event}
-	d.Event.Files = nil
+	d.Event.Files, d.DryRun = nil, x.Refresher == nil
 	x.Begun(d)
-	if x.Refresher == nil {
+	if d.DryRun {
 		return nil
 	}
 	if len(d.Targets)+d.NearMisses > 0 {

@@ -108,7 +108,7 @@ func TestCopiesOfALargePushShareTheirWorkAndKeepNoOtherPushOut(t *testing.T) {
 }
 
 func TestAFloodOfDifferentPushesIsRefusedForItsRepositoryAlone(t *testing.T) {
-	withArgo(t, fleet{apps: 100}, func(t *testing.T, a *argo, r *replica) {
+	withArgo(t, fleet{apps: 100}, func(t *testing.T, _ *argo, r *replica) {
 		results := make(chan error, 2*limits.WaitingPerRepository)
 		for i := range cap(results) {
 			go func() { results <- r.deliver(pushOf(i + 1)).Unsafe }()

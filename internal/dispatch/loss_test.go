@@ -69,9 +69,7 @@ func TestASetLosesNoPushWhateverElseHappens(t *testing.T) {
 			a.unrest()
 			for range 1 + a.upTo(3) {
 				time.Sleep(a.upTo(500 * time.Millisecond))
-				// A sender that gets 202 would be right to deliver again.
-				for push := a.commit(); replicas[a.upTo(2)].deliver(push).Unsafe != nil; {
-				}
+				replicas[a.upTo(2)].deliverUntil200(a.commit())
 			}
 			if reconcile > time.Second {
 				time.AfterFunc(a.upTo(8*reconcile), func() { wake(a.setQueue) })
@@ -104,8 +102,7 @@ func TestEveryApplicationGetsTheLastPushWhicheverReplicaDies(t *testing.T) {
 		for i := range 5 {
 			time.Sleep(a.upTo(2 * time.Second))
 			receiver := a.upTo(2)
-			for push := a.commit(i * 10); replicas[receiver].deliver(push).Unsafe != nil; {
-			}
+			replicas[receiver].deliverUntil200(a.commit(i * 10))
 			if a.oneIn(2) {
 				replicas[receiver].kill()
 				replicas[receiver] = a.startReplica()

@@ -79,3 +79,10 @@ func (r *replica) deliver(e event.Event) dispatch.Receipt {
 	}
 	return receipt
 }
+
+// deliverUntil200 does what a sender that gets 202 would be right to do.
+func (r *replica) deliverUntil200(e event.Event) {
+	for r.deliver(e).Unsafe != nil {
+		time.Sleep(time.Millisecond)
+	}
+}

@@ -1,5 +1,5 @@
-// Package history remembers this replica's recent deliveries, and what came of them.
-// It only listens.
+// Package history remembers this replica's recent deliveries, and follows what comes
+// of them. It only listens.
 package history
 
 import (
@@ -7,133 +7,146 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
 	"github.com/refnudge/refnudge/internal/argocd"
 	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/limits"
-	"github.com/refnudge/refnudge/internal/match"
+	"github.com/refnudge/refnudge/internal/repo"
 )
 
-// History is safe for concurrent use.
+// Options are a History's parts.
+type Options struct {
+	Cache   *argocd.Cache
+	Aliases repo.Aliases
+	// Concluded is told once of each delivery that refreshed something: when every
+	// object is at rest, or it will be followed no longer.
+	Concluded func(Delivery)
+}
+
+// History is safe for concurrent use. The cache must notify its Observe.
 type History struct {
-	mu         sync.Mutex
-	records    []*record
-	rejections []Rejection
-	// unfinished are the remembered targets that may have further steps.
-	unfinished map[argocd.Key][]*progress
+	Options
+
+	mu sync.Mutex
+	// What refreshed nothing is kept apart, so that it pushes out nothing that did.
+	matched, unmatched, ignored []*record
+	// targets counts the rows of all records.
+	targets int
+	// following are the rows whose outcome may still change.
+	following map[argocd.Key][]*row
+	heard     *simplelru.LRU[repo.ID, time.Time]
+}
+
+// record is one accepted delivery or, if it was ignored, the last of several alike.
+type record struct {
+	*delivery.Delivery
+	count int
+	// reply is the outcome that the sender was told.
+	reply string
+	rows  []row
+	// restless counts the rows that are not at rest.
+	restless int
+	// movedAt is when Argo CD last did anything for it.
+	movedAt time.Time
+	// deadline is nil once it has been concluded.
+	deadline *time.Timer
 }
 
 // New returns an empty History.
-func New() *History { return &History{unfinished: map[argocd.Key][]*progress{}} }
-
-// Rejection is a request that was refused. It holds nothing that the caller wrote.
-type Rejection struct {
-	Received time.Time `json:"received"`
-	Remote   string    `json:"remote"`
-	Sender   string    `json:"sender"`
-	Status   int       `json:"status"`
-	Code     string    `json:"code"`
-	Message  string    `json:"message"`
-}
-
-// record is one accepted delivery.
-type record struct {
-	id       string
-	received time.Time
-	summary  Summary
-	// decisions start with the refreshes, whose progress is at the same index.
-	decisions []match.Decision
-	progress  []progress
-	// outcome is what the sender was told.
-	outcome string
-}
-
-// progress is one delivery's refresh of one object.
-type progress struct {
-	of                *record
-	step              delivery.Step
-	merged            bool
-	detail            string
-	storedAt, takenAt time.Time
-}
-
-// Reject remembers a refused request.
-func (h *History) Reject(rejection Rejection) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.rejections = append(h.rejections, rejection)
-	h.rejections = h.rejections[max(0, len(h.rejections)-limits.RecentRejections):]
+func New(options Options) *History {
+	// It fails only for a size that is not positive.
+	heard, _ := simplelru.NewLRU[repo.ID, time.Time](limits.RecentRepositories, nil)
+	return &History{Options: options, following: map[argocd.Key][]*row{}, heard: heard}
 }
 
 // Begin remembers a delivery, before any of its transitions.
 func (h *History) Begin(d *delivery.Delivery) {
-	added := &record{id: d.ID, received: d.Received, summary: Summarise(d), decisions: d.Decisions}
-	added.progress = slices.Repeat([]progress{{of: added, step: delivery.Waiting}}, min(len(d.Targets), len(d.Decisions)))
+	added := &record{Delivery: d, count: 1, movedAt: time.Now()}
 	if d.Resumed {
-		added.outcome = "resumed"
+		added.reply = "resumed"
 	}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for i := range added.progress {
-		key := added.decisions[i].Key()
-		h.unfinished[key] = append(h.unfinished[key], &added.progress[i])
+	for _, id := range h.Aliases.Expand(d.Event.Repos) {
+		h.heard.Add(id, d.Received)
 	}
-	h.records = append(h.records, added)
-	if len(h.records) > limits.RecentDeliveries {
-		oldest := h.records[0]
-		h.records[0], h.records = nil, h.records[1:]
-		for i := range oldest.progress {
-			h.forget(oldest.decisions[i].Key(), func(p *progress) bool { return p.of == oldest })
-		}
+	switch {
+	case d.Event.Ignored != "":
+		h.ignored = slices.DeleteFunc(h.ignored, func(earlier *record) bool {
+			alike := earlier.Event.Sender == d.Event.Sender && earlier.Event.Ignored == d.Event.Ignored
+			if alike {
+				added.count += earlier.count
+			}
+			return alike
+		})
+		h.ignored = appendNoise(h.ignored, added)
+	case len(d.Targets) == 0:
+		h.unmatched = appendNoise(h.unmatched, added)
+	default:
+		h.follow(added)
 	}
+}
+
+func appendNoise(records []*record, added *record) []*record {
+	if len(records) == limits.RecentNoise {
+		records = slices.Delete(records, 0, 1)
+	}
+	return append(records, added)
 }
 
 // Replied notes what the sender was told.
-func (h *History) Replied(d *delivery.Delivery, outcome string, steps []delivery.Step) {
+func (h *History) Replied(d *delivery.Delivery, outcome string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for _, r := range slices.Backward(h.records) {
-		if r.id == d.ID {
-			r.outcome = outcome
-			for i, step := range steps {
-				if step == delivery.WouldRefresh {
-					r.progress[i].step = step
-				}
+	if r := h.recordOf(d); r != nil {
+		r.reply = outcome
+	}
+}
+
+func (h *History) recordOf(d *delivery.Delivery) *record {
+	for _, records := range [][]*record{h.matched, h.unmatched, h.ignored} {
+		for _, r := range slices.Backward(records) {
+			if r.Delivery == d {
+				return r
 			}
-			return
 		}
 	}
+	return nil
 }
 
-// Note takes a transition.
-func (h *History) Note(t delivery.Transition) {
+// Heard returns when a delivery last named a repository that id covers, if one has.
+func (h *History) Heard(id repo.ID) (last time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.forget(t.Key(), func(p *progress) bool {
-		if p.merged || p.of.id == t.Delivery.ID {
-			p.advance(t)
-		}
-		return p.step.Final()
-	})
-}
-
-func (p *progress) advance(t delivery.Transition) {
-	switch {
-	case t.Step == delivery.Merged:
-		p.merged = true
-		return
-	case t.Step == delivery.Stored && p.storedAt.IsZero():
-		p.storedAt = time.Now()
-	case t.Step == delivery.PickedUp:
-		p.takenAt = time.Now()
+	if !id.IsPattern() {
+		last, _ = h.heard.Peek(id)
+		return last
 	}
-	p.step, p.detail = t.Step, t.Detail
+	// The keys are in the order in which they were heard.
+	for _, heard := range slices.Backward(h.heard.Keys()) {
+		if id.Covers(heard) {
+			last, _ = h.heard.Peek(heard)
+			break
+		}
+	}
+	return last
 }
 
-func (h *History) forget(key argocd.Key, done func(*progress) bool) {
-	if left := slices.DeleteFunc(h.unfinished[key], done); len(left) > 0 {
-		h.unfinished[key] = left
-	} else {
-		delete(h.unfinished, key)
+// Close concludes every delivery as it stands, so that the log has a line for each.
+func (h *History) Close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, r := range h.matched {
+		h.conclude(r)
+	}
+}
+
+func (h *History) conclude(r *record) {
+	if r.deadline != nil {
+		r.deadline.Stop()
+		r.deadline = nil
+		h.Concluded(r.view(nil, limits.LoggedFailures))
 	}
 }

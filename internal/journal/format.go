@@ -22,7 +22,15 @@ type page struct {
 	Format int `json:"format"`
 	// Renewed is when its replica last wrote it. It is left out by one that has stopped.
 	Renewed time.Time `json:"renewed,omitzero"`
+	Peer    Peer      `json:"peer,omitzero"`
 	Entries []Entry   `json:"entries,omitempty"`
+}
+
+// Peer is how one replica reaches and recognises another. It holds no secret.
+type Peer struct {
+	Name      string `json:"name"`
+	Address   string `json:"address"`
+	PublicKey string `json:"publicKey"`
 }
 
 // Entry is the unfinished deliveries for one repository and ref, as one event.

@@ -66,12 +66,17 @@ type Journal struct {
 	next *attempt
 	// left is set once the page has been handed over.
 	left bool
+	// peer is this replica, and busy is set if the stored page has entries.
+	peer Peer
+	busy bool
+	// others are the other replicas' pages, as they were at readAt. Only Run replaces them.
+	others map[string]*other
+	readAt time.Time
 
 	// writing keeps this replica's requests in order. It guards the rest.
 	writing *semaphore.Weighted
 	// stored is set while the ConfigMap may have the page.
 	stored  bool
-	others  map[string]other
 	failure string
 }
 
@@ -94,7 +99,7 @@ func New(options Options) *Journal {
 	key := strings.TrimLeft(options.Replica+"."+strings.ToLower(rand.Text()[:8]), ".")
 	return &Journal{
 		Options: options, key: key, wanted: make(chan struct{}, 1), entries: map[string]*held{},
-		writing: semaphore.NewWeighted(1), others: map[string]other{},
+		writing: semaphore.NewWeighted(1),
 	}
 }
 
@@ -144,7 +149,7 @@ func (j *Journal) Save(ctx context.Context) error {
 	case j.left:
 		j.mu.Unlock()
 		return errors.New("this replica is stopping")
-	case j.saved == j.edition && time.Since(j.savedAt) < orphanedAfter/2:
+	case j.saved == j.edition && time.Since(j.savedAt) < 2*renewEvery:
 		j.mu.Unlock()
 		return nil
 	case j.next == nil:
@@ -186,7 +191,7 @@ func (j *Journal) write(ctx context.Context, renewed time.Time) (data map[string
 	j.mu.Unlock()
 
 	var text *string
-	if len(own.Entries) > 0 {
+	if len(own.Entries) > 0 || own.Peer != (Peer{}) {
 		text = new(string(kube.JSON(own)))
 	}
 	switch {
@@ -201,7 +206,7 @@ func (j *Journal) write(ctx context.Context, renewed time.Time) (data map[string
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.stale = j.stale || err != nil; err == nil {
-		j.saved, j.savedAt = edition, renewed
+		j.saved, j.savedAt, j.busy = edition, renewed, len(own.Entries) > 0
 	}
 	if waiting != nil {
 		waiting.err = err
@@ -215,6 +220,9 @@ func (j *Journal) takePage(renewed time.Time) page {
 	maps.DeleteFunc(j.entries, func(_ string, h *held) bool { return h.holders == 0 })
 	j.Metrics.JournalEntries.Set(float64(len(j.entries)))
 	own := page{Format: format, Renewed: renewed}
+	if !renewed.IsZero() {
+		own.Peer = j.peer
+	}
 	for _, h := range j.entries {
 		h.written, own.Entries = true, append(own.Entries, h.Entry)
 	}

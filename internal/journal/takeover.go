@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"maps"
 	"time"
 
 	"go.uber.org/zap"
@@ -12,10 +11,12 @@ const (
 	// readEvery is how often the other replicas' pages are read. A watch would need
 	// two more permissions, and bring the whole ConfigMap with every write.
 	readEvery = 2 * time.Second
-	// renewEvery shows that a replica with entries lives. One with none writes nothing.
+	// renewEvery shows that a replica with entries lives.
 	renewEvery = 5 * time.Second
-	// orphanedAfter is three missed renewals. Taking over too soon costs only a second refresh.
-	orphanedAfter = 3 * renewEvery
+	// idleRenewEvery is for one with none. Argo CD compares the chart again at each write.
+	idleRenewEvery = 3 * time.Minute
+	// missedRenewals show that a replica has gone. Taking over too soon costs only a second refresh.
+	missedRenewals = 3
 	// requestTimeout ends a request that hangs in time to renew.
 	requestTimeout = renewEvery
 )
@@ -52,14 +53,15 @@ func (j *Journal) exchange(ctx context.Context) {
 	defer cancel()
 
 	j.mu.Lock()
-	left, due := j.left, j.next != nil || j.stale || (j.stored && time.Since(j.savedAt) >= renewEvery)
+	left, due := j.left, j.next != nil || j.stale || (j.stored && time.Since(j.savedAt) >= renewal(j.busy))
 	j.mu.Unlock()
 	if left {
 		return
 	}
 	var (
-		data map[string]string
-		err  error
+		data  map[string]string
+		err   error
+		began = time.Now()
 	)
 	if due {
 		data, err = j.write(ctx, time.Now())
@@ -68,7 +70,7 @@ func (j *Journal) exchange(ctx context.Context) {
 		data, err = j.Store.Read(ctx)
 	}
 	if j.noteHealth(err); err == nil {
-		j.readOthers(data)
+		j.readOthers(data, began)
 		j.takeOver(ctx)
 	}
 }
@@ -91,46 +93,59 @@ func (j *Journal) noteHealth(err error) {
 	j.failure = failure
 }
 
-func (j *Journal) readOthers(data map[string]string) {
+func renewal(busy bool) time.Duration {
+	if busy {
+		return renewEvery
+	}
+	return idleRenewEvery
+}
+
+func (j *Journal) readOthers(data map[string]string, at time.Time) {
+	others := map[string]*other{}
+	for key, text := range data {
+		if known := j.others[key]; known != nil && known.text == text {
+			others[key] = known
+		} else if key != j.key {
+			others[key] = j.readOther(key, text)
+		}
+	}
+
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.others, j.readAt = others, at
 	if _, present := data[j.key]; j.stored && !present {
 		// Someone has emptied the ConfigMap, or took this replica for gone.
-		j.mu.Lock()
 		j.savedAt = time.Time{}
-		j.mu.Unlock()
 	}
-	maps.DeleteFunc(j.others, func(key string, _ other) bool { return data[key] == "" })
-	for key, text := range data {
-		if key == j.key || j.others[key].text == text {
-			continue
+}
+
+func (j *Journal) readOther(key, text string) *other {
+	read, err := parsePage(text)
+	if err != nil {
+		if j.others[key] == nil {
+			j.Log.Warn("cannot read a key of the journal, and leaves it alone", zap.String("key", key), zap.Error(err))
 		}
-		read, err := parsePage(text)
-		if err != nil {
-			if _, known := j.others[key]; !known {
-				j.Log.Warn("cannot read a key of the journal, and leaves it alone", zap.String("key", key), zap.Error(err))
-			}
-			read = page{}
-		}
-		j.others[key] = other{text, read, earlier(read.Renewed, time.Now()), err == nil}
-		for i := range read.Entries {
-			j.Learn(&read.Entries[i].Event)
-		}
+		return &other{text: text}
 	}
+	for i := range read.Entries {
+		j.Learn(&read.Entries[i].Event)
+	}
+	return &other{text, read, earlier(read.Renewed, time.Now()), true}
 }
 
 // takeOver stores a page's entries as its own before it removes the page, so that
 // they are never in neither place.
 func (j *Journal) takeOver(ctx context.Context) {
 	for key, gone := range j.others {
-		if !gone.readable || time.Since(gone.since) < orphanedAfter || !j.Ready() {
+		if !gone.readable || time.Since(gone.since) < missedRenewals*renewal(len(gone.page.Entries) > 0) || !j.Ready() {
 			continue
 		}
-		j.Log.Info("taking over unfinished deliveries", zap.String("from", key), zap.Int("entries", len(gone.page.Entries)))
+		j.Log.Info("taking over from a replica that has gone", zap.String("from", key), zap.Int("entries", len(gone.page.Entries)))
 		for _, entry := range gone.page.Entries {
 			j.Resume(entry)
 		}
 		// Whatever fails from here on, they are not resumed again for a while.
 		gone.since = time.Now()
-		j.others[key] = gone
 		if _, err := j.write(ctx, time.Now()); err != nil {
 			j.noteHealth(err)
 			return

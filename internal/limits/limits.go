@@ -84,11 +84,23 @@ const (
 
 	// ShownDecisions keeps a reply small enough for a Git host's delivery log.
 	ShownDecisions = 50
-	// RecentDeliveries bounds the status page.
+	// RecentDeliveries are remembered of those that refreshed something.
 	RecentDeliveries = 100
-	// RecentRejections are a list of their own, so that strangers cannot push real
-	// deliveries off the page.
-	RecentRejections = 20
+	// RecentTargets bounds all of those together, at about 200 bytes each.
+	RecentTargets = 100_000
+	// RecentNoise bounds each list of what refreshed nothing: the unmatched, the ignored
+	// and the rejected. They are kept apart, so that they cannot push the others out.
+	RecentNoise = 50
+	// RecentRepositories are those whose last delivery is dated.
+	RecentRepositories = 10_000
+	// LoggedMisses are named in a delivery's log line.
+	LoggedMisses = 5
+	// LoggedFailures are named in an outcome's.
+	LoggedFailures = 20
+	// OutcomeWait is how long that line waits for every object to come to rest.
+	OutcomeWait = 10 * time.Minute
+	// QuestionsAtOnce is how many polls of send --wait are worked on at a time.
+	QuestionsAtOnce = 2
 
 	// RejectionLogBurst is enough lines to debug a hook.
 	RejectionLogBurst = 20

@@ -21,7 +21,7 @@ func TestTheDocsGiveEachLimit(t *testing.T) {
 		seconds(HeaderTimeout), seconds(RequestTimeout), seconds(ReplyTimeout), seconds(IdleTimeout), seconds(WriteWait), seconds(StoreWait),
 		fmt.Sprint(MaxJournal>>10, " KiB"), fmt.Sprint(MaxJournalFiles>>10, " KiB"), fmt.Sprint(WrittenAtOnce),
 		seconds(RequestDrainTimeout), seconds(DrainTimeout),
-		fmt.Sprint(ShownDecisions), fmt.Sprint(RecentDeliveries), fmt.Sprint(RecentRejections), fmt.Sprint(RejectionLogBurst), fmt.Sprint(MaxText, " bytes"),
+		fmt.Sprint(ShownDecisions), fmt.Sprint(RecentDeliveries), fmt.Sprint(RecentTargets), fmt.Sprint(RecentNoise), fmt.Sprint(LoggedFailures), fmt.Sprint(RejectionLogBurst), fmt.Sprint(MaxText, " bytes"),
 	}
 	var got []string
 	for _, row := range manual.Table(t, "docs/reference.md", "Limits") {

@@ -15,6 +15,8 @@ type Result struct {
 	NearMisses int
 	// Decisions explain the first Targets, in order, and then the nearest misses.
 	Decisions []Decision
+	// Misses are the few nearest, however many Targets there are.
+	Misses []Decision
 }
 
 // query is an event with what every subscription would work out about it.
@@ -73,13 +75,20 @@ func (q *query) decide(candidates []*entry, limit int) Result {
 		}
 	}
 	slices.Reverse(byVerdict[:])
-	result.Decisions = slices.Concat(byVerdict[:]...)
-	result.Decisions = result.Decisions[:min(limit, len(result.Decisions))]
-	for i := range result.Decisions {
-		// The history keeps these, and must not keep all of a replaced object with them.
-		result.Decisions[i].subscription = new(*result.Decisions[i].subscription)
-	}
+	result.Decisions, result.Misses = keep(byVerdict[:], limit), keep(byVerdict[1:], limits.LoggedMisses)
 	return result
+}
+
+// keep copies the first decisions. The history holds on to them, and must not hold
+// all of a replaced object with them.
+func keep(groups [][]Decision, limit int) (kept []Decision) {
+	for _, group := range groups {
+		kept = append(kept, group[:min(len(group), limit-len(kept))]...)
+	}
+	for i := range kept {
+		kept[i].subscription = new(*kept[i].subscription)
+	}
+	return kept
 }
 
 // decideOne returns the decision of the subscription that came closest, and the ref

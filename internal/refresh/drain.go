@@ -36,7 +36,7 @@ func (r *Refresher) Drain(ctx context.Context) error {
 	if len(left.behindArgoCD) > 0 {
 		r.Log.Warn("stopping while a follow-up waits for Argo CD's pending refresh; polling will catch it", names(left.behindArgoCD)...)
 	}
-	owed := append(left.unwritten, left.refused...)
+	owed := slices.Concat(left.unwritten, left.refused)
 	if len(owed) == 0 {
 		return nil
 	}

@@ -116,3 +116,16 @@ func (r *Refresher) Learn(e *event.Event) {
 		}
 	})
 }
+
+// Order reports whether a revision is known to be later than the commit that a push
+// brought to a ref, or known to be older.
+func (r *Refresher) Order(e *event.Event, ref event.Ref, revision string) (isLater, isOlder bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	known, ok := r.lineages.recent.Peek(refKey{e.Repos[0], ref.Name})
+	if !ok {
+		return false, false
+	}
+	stands := known.compare(revision, ref.After)
+	return stands == later, stands == older
+}

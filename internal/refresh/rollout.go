@@ -11,29 +11,20 @@ type rollout struct {
 	waiting    gate
 }
 
-// stepOf is 0 for an Application that is in no RollingSync.
-func (r *Refresher) stepOf(app argocd.State) (argocd.Key, int) {
-	owner, owned := app.OwnerKey()
-	if !owned {
-		return owner, 0
-	}
-	set, _ := r.Cache.Get(owner)
-	return owner, set.Steps[app.Name]
-}
-
 // lastSteps has, for each set, the last step among some Applications.
 func (r *Refresher) lastSteps(apps map[argocd.Key]bool) map[argocd.Key]int {
 	last := map[argocd.Key]int{}
 	for key := range apps {
 		app, _ := r.Cache.Get(key)
-		set, step := r.stepOf(app)
-		last[set] = max(last[set], step)
+		set, _ := app.OwnerKey()
+		last[set] = max(last[set], r.Cache.StepOf(app))
 	}
 	return last
 }
 
 func (r *Refresher) joinRollout(j *job, app argocd.State) {
-	set, step := r.stepOf(app)
+	set, _ := app.OwnerKey()
+	step := r.Cache.StepOf(app)
 	if j.rollout != nil || step == 0 {
 		return
 	}

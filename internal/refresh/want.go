@@ -78,7 +78,7 @@ func (r *Refresher) report(w *want, reached delivery.Step, detail string, state 
 	w.work.note(w.target, reached)
 	r.Report(delivery.Transition{
 		Delivery: w.work.delivery, Target: w.target, Step: reached, Detail: detail,
-		Requests: w.requests, Asked: w.askedAt, State: state,
+		Compared: w.goal != nil, Requests: w.requests, Asked: w.askedAt, State: state,
 	})
 }
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/secrets"
 )
 
@@ -19,10 +19,12 @@ const (
 	Malformed     Code = "malformed"
 )
 
-// Refusal is why a delivery was not taken. It quotes nothing from the request.
+// Refusal is why a delivery was not taken. Its Message quotes nothing from the request.
 type Refusal struct {
 	// Sender is who the request claims to be, if it claims to be anyone.
-	Sender  string
+	Sender string
+	// ID is the sender's id for it, which anyone may have written.
+	ID      string
 	Code    Code
 	Message string
 }
@@ -58,32 +60,50 @@ func NewReceiver(senders Senders, current func() secrets.Set, unsigned []string)
 // Senders returns the senders that it knows.
 func (r *Receiver) Senders() Senders { return r.senders }
 
+// Claimed returns the sender that a request says it is from, or nil.
+func (r *Receiver) Claimed(d *Delivery) *Sender {
+	signer := d.Header.Get(MessageHeader)
+	for _, sender := range r.senders {
+		if sender.Name == signer || (signer == "" && sender.recognises(d)) {
+			return sender
+		}
+	}
+	return nil
+}
+
 // Receive recognises, verifies and decodes a delivery, in that order.
-func (r *Receiver) Receive(d *Delivery) (event.Event, *Refusal) {
-	found := slices.IndexFunc(r.senders, func(s *Sender) bool { return s.recognises(d) })
-	if found < 0 {
-		return event.Event{}, &Refusal{Code: UnknownSender,
+func (r *Receiver) Receive(d *Delivery) (Message, *Refusal) {
+	sender := r.Claimed(d)
+	if sender == nil {
+		return Message{}, &Refusal{Code: UnknownSender,
 			Message: "the request is from no known sender: check that no proxy drops its event header, such as X-GitHub-Event"}
 	}
-	sender := r.senders[found]
+	refuse := func(code Code, message string) (Message, *Refusal) {
+		return Message{}, &Refusal{Sender: sender.Name, ID: limits.Clip(sender.id(d)), Code: code, Message: message}
+	}
 
-	access := r.Access(sender)
-	key := sender.keyInUse(r.secrets())
+	access, key, isMessage := r.Access(sender), sender.keyInUse(r.secrets()), d.Header.Get(MessageHeader) != ""
 	switch {
-	case access == Closed:
-		return event.Event{}, &Refusal{sender.Name, NoSecret,
-			fmt.Sprintf("%s has no usable secret: set %s, or put %s in REFNUDGE_SECRETS_DIR", sender.Name, key.EnvVar(), key)}
+	case access == Closed, access == Unsigned && isMessage:
+		return refuse(NoSecret, fmt.Sprintf("%s has no usable secret: set %s, or put %s in REFNUDGE_SECRETS_DIR", sender.Name, key.EnvVar(), key))
 	case access == Signed && !sender.verifies(d, r.secrets()):
-		return event.Event{}, &Refusal{sender.Name, NotVerified,
-			fmt.Sprintf("the signature or credentials are missing or wrong: give the hook the secret in %s (%s)", key, key.EnvVar())}
+		return refuse(NotVerified, fmt.Sprintf("the signature or credentials are missing or wrong: give the hook the secret in %s (%s)", key, key.EnvVar()))
 	}
 
-	e, err := sender.Decode(d)
-	if err != nil {
-		return event.Event{}, &Refusal{sender.Name, Malformed, err.Error()}
+	var (
+		m   Message
+		err error
+	)
+	if isMessage {
+		m, err = sender.unwrap(d)
+	} else {
+		m.Event, err = sender.Decode(d)
 	}
-	e.Verified = access == Signed
-	return e, nil
+	if err != nil {
+		return refuse(Malformed, err.Error())
+	}
+	m.Event.Verified = access == Signed
+	return m, nil
 }
 
 // Access says how the sender's deliveries are admitted.

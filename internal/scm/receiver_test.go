@@ -40,7 +40,8 @@ func receive(t *testing.T, set secrets.Set, unsigned []string, body, headers str
 		name, value, _ := strings.Cut(header, ": ")
 		delivery.Header.Set(name, value)
 	}
-	event, refused := receiver.Receive(delivery)
+	message, refused := receiver.Receive(delivery)
+	event := message.Event
 	if refused != nil {
 		return string(refused.Code)
 	}
@@ -155,7 +156,8 @@ func TestWhatSendSignsTheServerAccepts(t *testing.T) {
 		first := fixtures(t, sender.Name)[0]
 		_, delivery := restore(t, first.Payload, sender.Name, first.Event)
 		sender.Sign(delivery, set)
-		if event, refused := receiver.Receive(delivery); refused != nil || event.Sender != sender.Name || !event.Verified {
+		message, refused := receiver.Receive(delivery)
+		if event := message.Event; refused != nil || event.Sender != sender.Name || !event.Verified {
 			t.Errorf("%s: %+v, %+v", sender.Name, event, refused)
 		}
 	}

@@ -83,7 +83,7 @@ func TestWhateverTheRealControllerRendersIsMatched(t *testing.T) {
 	n := namespace(t)
 	n.StartArgoCD(harness.StackOptions{SetControllerFlags: []string{"--concurrent-reconciliations=16"}})
 
-	random, indexes := rand.New(rand.NewPCG(1, 2)), map[string]*match.Index{} //nolint:gosec // The sets must be the same each time.
+	random, indexes := rand.New(rand.NewPCG(1, 2)), map[string]*match.Index{}
 	specs := map[string]string{}
 	n.Apply(harness.Many(count, func(i int) string {
 		s, name := shapes{random, i%3 > 0}, fmt.Sprint("set", i)

@@ -1,0 +1,75 @@
+package scm
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
+)
+
+// MessageHeader marks a request from refnudge itself, and names the sender whose
+// secret signs it.
+const MessageHeader = "X-Refnudge-Signed-As"
+
+// Message is what one refnudge posts to another: an event that is decoded already.
+// All that matters is in the body, so a captured delivery cannot be turned into one.
+type Message struct {
+	Event event.Event `json:"event"`
+	// Since makes it a poll, which refreshes nothing. It is when the delivery was
+	// accepted, in nanoseconds since 1970.
+	Since int64 `json:"since,omitzero"`
+}
+
+// IsPoll reports whether it only asks how far its event has come.
+func (m *Message) IsPoll() bool { return m.Since != 0 }
+
+// Accepted is Since as a time.
+func (m *Message) Accepted() time.Time { return time.Unix(0, m.Since) }
+
+type envelope struct {
+	Message *Message `json:"refnudge"`
+}
+
+// Wrap makes a request of a message, for this sender to Sign.
+func (s *Sender) Wrap(m Message) *Delivery {
+	// Its types hold nothing that can fail to encode.
+	body, _ := json.Marshal(envelope{&m}, jsontext.AllowInvalidUTF8(true))
+	return &Delivery{Header: http.Header{"Content-Type": {"application/json"}, MessageHeader: {s.Name}}, Body: body}
+}
+
+// unwrap holds a message to the bounds of any other payload.
+func (s *Sender) unwrap(d *Delivery) (Message, error) {
+	var wrapped envelope
+	lost, err := read(d.readable(), &wrapped, &s.layouts)
+	if err != nil || wrapped.Message == nil {
+		return Message{}, errors.New("this is no message from refnudge: check that both run the same release")
+	}
+	m := *wrapped.Message
+	e := draft(m.Event)
+	e.Sender, e.Repos, e.Request.Action = s.Name, nil, limits.Clip(e.Request.Action)
+	if !slices.Contains([]event.Kind{event.Push, event.PullRequest, event.Repository, event.Artifact}, e.Kind) {
+		e.Kind, e.Ignored = event.Other, "the event is of a kind that this release does not know"
+	}
+	for _, id := range m.Event.Repos {
+		e.name(id)
+	}
+	e.Request.Head = event.ParseCommit(e.Request.Head)
+	for i := range e.Refs {
+		ref := &e.Refs[i]
+		ref.Before, ref.After = event.ParseCommit(ref.Before), event.ParseCommit(ref.After)
+		ref.Commits = slices.DeleteFunc(ref.Commits[:min(len(ref.Commits), limits.MaxCommits)], func(c string) bool { return event.ParseCommit(c) == "" })
+	}
+	lost.inRefs = lost.values > 0 && len(e.Refs) > 0
+	e.bound(lost)
+	if len(e.Repos) == 0 {
+		return Message{}, errors.New("the message names no repository")
+	}
+	m.Event = event.Event(e)
+	return m, nil
+}
