@@ -63,8 +63,12 @@ func TestSIGKILLAfter200LosesNothing(t *testing.T) {
 }
 
 // deliverUntil200 allows for a busy machine, on which Kubernetes may outlast a reply.
-func deliverUntil200(t *testing.T, replica *harness.Replica, delivery harness.Delivery) {
-	harness.Eventually(t, "a delivery gets 200", func() bool { return replica.Deliver(delivery).Status == http.StatusOK })
+func deliverUntil200(t *testing.T, replica *harness.Replica, delivery harness.Delivery) (reply harness.Reply) {
+	harness.Eventually(t, "a delivery gets 200", func() bool {
+		reply = replica.Deliver(delivery)
+		return reply.Status == http.StatusOK
+	})
+	return reply
 }
 
 func monorepo(count int) []string {

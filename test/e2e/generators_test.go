@@ -80,7 +80,7 @@ func (s shapes) generator() string {
 // refnudge is given a git generator, and its Applications tell what the two fields became.
 func TestWhateverTheRealControllerRendersIsMatched(t *testing.T) {
 	const count = 240
-	n := namespace(t)
+	n := namespaceAlone(t)
 	n.StartArgoCD(harness.StackOptions{SetControllerFlags: []string{"--concurrent-reconciliations=16"}})
 
 	random, indexes := rand.New(rand.NewPCG(1, 2)), map[string]*match.Index{}

@@ -44,7 +44,7 @@ func TestBodiesWorkUpTo25MiB(t *testing.T) {
 
 // Built without the race detector, which multiplies memory.
 func TestLargeUploadsStarveNothing(t *testing.T) {
-	n := namespace(t, harness.GitSet("deploy"))
+	n := namespaceAlone(t, harness.GitSet("deploy"))
 	replica := harness.Build(t).Serve(t, n.Kubeconfig(), "REFNUDGE_GOGS_SECRET="+harness.Secret, chartMemoryLimit)
 	wrong := strings.Repeat("0", 64)
 	for _, upload := range []harness.Delivery{

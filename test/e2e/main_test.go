@@ -29,6 +29,12 @@ func TestMain(m *testing.M) {
 func namespace(t *testing.T, objects ...string) *harness.Namespace {
 	t.Helper()
 	t.Parallel()
+	return namespaceAlone(t, objects...)
+}
+
+// namespaceAlone is for a test whose load would keep Kubernetes from answering the others in time.
+func namespaceAlone(t *testing.T, objects ...string) *harness.Namespace {
+	t.Helper()
 	n := cluster.Namespace(t, "test-")
 	n.Apply(objects...)
 	return n

@@ -13,7 +13,7 @@ import (
 
 // Built without the race detector, which multiplies memory.
 func TestSignedFloodsStayUnder256MiB(t *testing.T) {
-	n := namespace(t, harness.GitSet("deploy"), harness.GitSet("flooded"))
+	n := namespaceAlone(t, harness.GitSet("deploy"), harness.GitSet("flooded"))
 	replica := harness.Build(t).Serve(t, n.Kubeconfig())
 	rest := "," + string(harness.Push("flooded").Body[1:])
 	for _, c := range []struct{ opening, item, closing string }{

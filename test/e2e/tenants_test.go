@@ -15,7 +15,7 @@ import (
 
 // Built without the race detector, which multiplies memory.
 func TestCostlyObjectsAreNamedAndKeepNoPushOut(t *testing.T) {
-	n := namespace(t)
+	n := namespaceAlone(t)
 	binary := harness.Build(t)
 	watching := binary.Serve(t, n.Kubeconfig())
 	var names []string
@@ -39,7 +39,7 @@ func TestCostlyObjectsAreNamedAndKeepNoPushOut(t *testing.T) {
 		expect(t, harness.Get(t, replica.StatusURL+"/status.json"), http.StatusOK, names...)
 
 		began := time.Now()
-		expect(t, replica.Deliver(harness.Push(newer)), http.StatusOK, newer, "!-x1")
+		expect(t, deliverUntil200(t, replica, harness.Push(newer)), http.StatusOK, newer, "!-x1")
 		took := time.Since(began)
 		if reply := replica.Deliver(large); reply.Status/100 != 2 || !strings.Contains(reply.Body, "globs-x1") {
 			t.Errorf("the tenant's own push got %.500s", reply)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestCopiesOfALargePushKeepNoOtherOut(t *testing.T) {
-	n := namespace(t, append(monorepo(harness.Size(t, "COPIED_APPS", 1000)), harness.GitSet("deploy"))...)
+	n := namespaceAlone(t, append(monorepo(harness.Size(t, "COPIED_APPS", 1000)), harness.GitSet("deploy"))...)
 	replica := harness.Build(t).Serve(t, n.Kubeconfig(), "GOMEMLIMIT=409MiB")
 	var copies sync.WaitGroup
 	for range harness.Size(t, "COPIES", 800) {
