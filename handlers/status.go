@@ -1,9 +1,9 @@
 package handlers
 
 import (
-	"bytes"
-	_ "embed"
+	"embed"
 	"html/template"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -13,20 +13,18 @@ import (
 
 	"go.uber.org/zap"
 
-	"github.com/refnudge/refnudge/internal/history"
 	"github.com/refnudge/refnudge/internal/limits"
-	"github.com/refnudge/refnudge/internal/match"
-	"github.com/refnudge/refnudge/internal/scm"
-	"github.com/refnudge/refnudge/internal/secrets"
+	"github.com/refnudge/refnudge/internal/peers"
 )
 
-//go:embed status.html
-var statusTemplate string
+//go:embed status.html status.css
+var statusFiles embed.FS
 
-// Status shows what this replica knows, as a page and as JSON.
+// Status shows what all replicas know, as a page and as JSON.
 type Status struct {
 	Parts
 	about   About
+	peers   *peers.Group
 	unready func() string
 	page    *template.Template
 }
@@ -37,66 +35,47 @@ type About struct {
 	Replica string    `json:"replica"`
 	Started time.Time `json:"started"`
 	// Source is the namespaces, or the directory, that objects are read from.
-	Source string `json:"source"`
-}
-
-type report struct {
-	About
-	Ready      bool                `json:"ready"`
-	Reason     string              `json:"reason,omitempty"`
-	Senders    []senderReport      `json:"senders"`
-	Index      match.Inventory     `json:"index"`
-	Deliveries []history.Delivery  `json:"deliveries"`
-	Rejections []history.Rejection `json:"rejections"`
-}
-
-type senderReport struct {
-	Name   string        `json:"name"`
-	Access scm.Access    `json:"access"`
-	Keys   []secrets.Key `json:"secretKeys"`
+	Source      string `json:"source"`
+	WebhookPath string `json:"webhookPath"`
+	// Send is the start of a command that posts to this replica.
+	Send string `json:"-"`
 }
 
 // NewStatus takes the function that gives /readyz its reason code.
-func NewStatus(parts Parts, about About, unready func() string) *Status {
-	functions := template.FuncMap{
-		"plural": plural,
-		"words":  func(code string) string { return strings.ReplaceAll(code, "_", " ") },
-		"split":  strings.Split,
-		"odd":    func(n int) bool { return n%2 == 1 },
-		"millis": func(n int64) time.Duration { return time.Duration(n) * time.Millisecond },
-		"clock":  func(t time.Time) string { return t.UTC().Format("Jan 2 15:04:05") },
-	}
-	page := template.Must(template.New("status").Funcs(functions).Parse(statusTemplate))
-	return &Status{Parts: parts, about: about, unready: unready, page: page}
+func NewStatus(parts Parts, about About, others *peers.Group, unready func() string) *Status {
+	page := template.Must(template.New("status.html").Funcs(pageFunctions()).ParseFS(statusFiles, "*"))
+	return &Status{Parts: parts, about: about, peers: others, unready: unready, page: page}
 }
 
-func (s *Status) report() *report {
-	r := &report{About: s.about, Reason: s.unready(), Index: s.Index.Inventory(limits.ShownDecisions)}
-	r.Ready = r.Reason == ""
-	for _, sender := range s.Receiver.Senders() {
-		r.Senders = append(r.Senders, senderReport{sender.Name, s.Receiver.Access(sender), sender.SecretKeys()})
-	}
-	r.Deliveries, r.Rejections = s.History.Search("", limits.ShownDecisions), s.Rejections.Recent()
-	return r
+func searchOf(r *http.Request, objects int) search {
+	return search{limits.Clip(r.PathValue("id")), limits.Clip(strings.TrimSpace(r.URL.Query().Get("q"))), objects}
 }
 
 // JSON serves the page's data.
-func (s *Status) JSON(w http.ResponseWriter, _ *http.Request) {
-	writeJSON(w, http.StatusOK, s.report())
+func (s *Status) JSON(w http.ResponseWriter, r *http.Request) {
+	writeJSON(w, http.StatusOK, s.report(r.Context(), searchOf(r, limits.ShownDecisions)))
 }
 
-// Page serves the page.
-func (s *Status) Page(w http.ResponseWriter, _ *http.Request) {
-	var page bytes.Buffer
-	if err := s.page.Execute(&page, s.report()); err != nil {
+// Page serves the list of deliveries, or the one that the path's id names.
+func (s *Status) Page(w http.ResponseWriter, r *http.Request) {
+	asked := searchOf(r, limits.ListedObjects)
+	if asked.id != "" {
+		asked.objects = limits.DetailedObjects
+	}
+	shown := newView(s.report(r.Context(), asked), asked)
+	var page strings.Builder
+	if err := s.page.Execute(&page, shown); err != nil {
 		s.Log.Error("cannot render the status page", zap.Error(err))
 		http.Error(w, "cannot render the status page: see the log", http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; frame-ancestors 'none'")
 	w.Header().Set("Cache-Control", "no-store")
-	_, _ = page.WriteTo(w)
+	if asked.id != "" && len(shown.Deliveries) == 0 {
+		w.WriteHeader(http.StatusNotFound)
+	}
+	_, _ = io.WriteString(w, visible(page.String()))
 }
 
 // RefuseRebinding keeps a web site from reading a forwarded port by pointing a

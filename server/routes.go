@@ -9,6 +9,7 @@ import (
 
 	"github.com/refnudge/refnudge/handlers"
 	"github.com/refnudge/refnudge/internal/limits"
+	"github.com/refnudge/refnudge/internal/peers"
 	"github.com/refnudge/refnudge/probes"
 )
 
@@ -39,9 +40,10 @@ type Webhook interface {
 	Misdirected(http.ResponseWriter, *http.Request)
 }
 
-func metricsRoutes(metrics http.Handler, health *probes.Probes) http.Handler {
+func metricsRoutes(metrics, shared http.Handler, health *probes.Probes) http.Handler {
 	router := probeRoutes(health)
 	router.With(costing(limits.ScrapeCost)).Method(http.MethodGet, "/metrics", metrics)
+	router.Method(http.MethodGet, peers.Path, shared)
 	return router
 }
 
@@ -49,6 +51,7 @@ func statusRoutes(status *handlers.Status) http.Handler {
 	router := chi.NewRouter()
 	router.Use(handlers.RefuseRebinding)
 	router.Get("/", status.Page)
+	router.Get("/deliveries/{id}", status.Page)
 	router.Get("/status.json", status.JSON)
 	return router
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"time"
 
 	"go.uber.org/zap"
@@ -24,8 +25,9 @@ type Options struct {
 	Settings config.Settings
 	Webhook  Webhook
 	Metrics  http.Handler
-	Status   *handlers.Status
-	Probes   *probes.Probes
+	// Status is given the ports that were bound.
+	Status func(webhook, metrics netip.AddrPort) *handlers.Status
+	Probes *probes.Probes
 	// Drain finishes the work that requests have left.
 	Drain func(context.Context) error
 	Log   *zap.Logger
@@ -49,26 +51,36 @@ func Listen(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.webhook, err = s.listen("LISTEN", settings.ListenAddr, limits.WebhookRoom, secure, webhookRoutes(settings.WebhookPath, s.Webhook, s.Probes)); err != nil {
+	if s.webhook, err = s.listen("LISTEN", settings.ListenAddr, limits.WebhookRoom, secure); err != nil {
 		return nil, err
 	}
-	if s.metrics, err = s.listen("METRICS", settings.MetricsAddr, limits.InternalRoom, nil, metricsRoutes(s.Metrics, s.Probes)); err != nil {
+	if s.metrics, err = s.listen("METRICS", settings.MetricsAddr, limits.InternalRoom, nil); err != nil {
 		return nil, err
 	}
-	if s.status, err = s.listen("STATUS", settings.StatusAddr, limits.InternalRoom, nil, statusRoutes(s.Status)); err != nil {
+	if s.status, err = s.listen("STATUS", settings.StatusAddr, limits.InternalRoom, nil); err != nil {
 		return nil, err
 	}
+	status := s.Status(s.webhook.bound(), s.metrics.bound())
+	s.webhook.route(webhookRoutes(settings.WebhookPath, s.Webhook, s.Probes))
+	s.metrics.route(metricsRoutes(s.Metrics, status.Shared(), s.Probes))
+	s.status.route(statusRoutes(status))
 	return s, nil
 }
 
-func (s *Server) listen(name, addr string, room int, secure *tls.Config, handler http.Handler) (endpoint, error) {
+func (e endpoint) bound() netip.AddrPort {
+	addr, _ := e.listener.Addr().(*net.TCPAddr)
+	return addr.AddrPort()
+}
+
+func (e endpoint) route(routes http.Handler) { e.server.Handler = countHeaders(routes) }
+
+func (s *Server) listen(name, addr string, room int, secure *tls.Config) (endpoint, error) {
 	socket, err := net.Listen("tcp", addr)
 	if err != nil {
 		return endpoint{}, fmt.Errorf("change REFNUDGE_%s_ADDR: %w", name, err)
 	}
 	errorLog, err := zap.NewStdLogAt(s.Log, zap.DebugLevel)
 	return endpoint{listener: &listener{Listener: socket, room: intake.NewRoom(room), secure: secure, log: s.Log}, server: &http.Server{
-		Handler:           countHeaders(handler),
 		ConnContext:       connectionContext,
 		ConnState:         noteIdle,
 		MaxHeaderBytes:    limits.MaxHeaders,

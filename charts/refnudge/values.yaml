@@ -163,7 +163,7 @@ networkPolicy:
   enabled: false
   # Peers that may reach the webhook; anyone if empty.
   webhookFrom: []
-  # Peers that may reach the metrics; any pod in the cluster if empty.
+  # Peers that may reach the metrics, besides the replicas; any pod in the cluster if empty.
   metricsFrom: []
 
 serviceMonitor:

@@ -3,9 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"os"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -45,8 +45,8 @@ type service struct {
 	cache *argocd.Cache
 	// source says where objects come from.
 	source string
-	// replica is the pod's name.
-	replica string
+	// replica is the pod's name, and namespace its own.
+	replica, namespace string
 	// tasks run from the first request until the last write.
 	tasks []func(context.Context)
 }
@@ -127,6 +127,7 @@ func (s *service) useCluster() error {
 	s.cache.Notify(dispatcher.Refresher.Observe, s.parts.History.Observe)
 	s.parts.Progress = &progress.Reporter{Index: s.index, Cache: s.cache, Order: dispatcher.Refresher.Order, Finished: dispatcher.Journal.Finished}
 
+	s.namespace = cluster.Namespace
 	s.source = "watching " + strings.Join(s.namespaces, ", ")
 	s.parts.Unsynced = watcher.Unready
 	s.tasks = append(s.tasks, watcher.Run, dispatcher.Refresher.Run, dispatcher.Journal.Run)
@@ -134,16 +135,17 @@ func (s *service) useCluster() error {
 }
 
 func (s *service) run(ctx context.Context) error {
-	about := handlers.About{Version: buildVersion(), Replica: s.replica, Started: time.Now(), Source: s.source}
 	health := probes.New(s.parts.Unsynced, s.parts.Metrics, s.parts.Log)
 	listening, err := server.Listen(server.Options{
 		Settings: s.Settings,
 		Webhook:  handlers.NewWebhook(s.parts),
 		Metrics:  s.parts.Metrics.Handler(),
-		Status:   handlers.NewStatus(s.parts, about, health.Unready),
-		Probes:   health,
-		Drain:    s.parts.Dispatcher.Stop,
-		Log:      s.parts.Log,
+		Status: func(webhook, metrics netip.AddrPort) *handlers.Status {
+			return s.statusPage(webhook, metrics, health.Unready)
+		},
+		Probes: health,
+		Drain:  s.parts.Dispatcher.Stop,
+		Log:    s.parts.Log,
 	})
 	if err != nil {
 		return err

@@ -23,6 +23,7 @@ type Settings struct {
 	ListenAddr      string        `split_words:"true" default:":7000" desc:"Webhook and probes: the only port to expose"`
 	MetricsAddr     string        `split_words:"true" default:":8080" desc:"/metrics and probes, always plain HTTP"`
 	StatusAddr      string        `split_words:"true" default:"127.0.0.1:8081" desc:"The status page, which has no authentication"`
+	PodIP           string        `split_words:"true" desc:"Where other replicas reach the metrics port, if that listens on every address; the chart sets it"`
 	WebhookPath     string        `split_words:"true" default:"/api/webhook" desc:"Where deliveries are posted"`
 	TLSCertFile     string        `split_words:"true" desc:"Certificate chain for HTTPS on the webhook port, reloaded when it changes"`
 	TLSKeyFile      string        `split_words:"true" desc:"The certificate's private key"`
@@ -89,6 +90,8 @@ func (s Settings) check() error {
 		return errors.New("set REFNUDGE_TLS_SELF_SIGNED or REFNUDGE_TLS_CERT_FILE, not both")
 	case len(validation.IsDNS1123Subdomain(s.Journal)) > 0:
 		return fmt.Errorf("REFNUDGE_JOURNAL is %q: set it to the name of a ConfigMap, such as refnudge-journal", s.Journal)
+	case s.PodIP != "" && net.ParseIP(s.PodIP) == nil:
+		return fmt.Errorf("REFNUDGE_POD_IP is %q: set it to the pod's IP address", s.PodIP)
 	case s.WritesPerSecond < 1:
 		return fmt.Errorf("REFNUDGE_WRITES_PER_SECOND is %d: set it to 1 or more", s.WritesPerSecond)
 	case s.ShutdownDelay < 0:

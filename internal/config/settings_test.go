@@ -11,7 +11,7 @@ import (
 func TestABadSettingIsNamed(t *testing.T) {
 	for _, setting := range []string{
 		"LISTEN_ADDR=7000", "WEBHOOK_PATH=hook", "WEBHOOK_PATH=/readyz", "WEBHOOK_PATH=/{id}", "TLS_CERT_FILE=tls.crt", "TLS_SELF_SIGNED=yes",
-		"SHUTDOWN_DELAY=30", "SHUTDOWN_DELAY=-1s", "WRITES_PER_SECOND=0", "LOG_LEVEL=loud", "SECRETS_DIR=/no/such/dir",
+		"SHUTDOWN_DELAY=30", "SHUTDOWN_DELAY=-1s", "WRITES_PER_SECOND=0", "LOG_LEVEL=loud", "POD_IP=pod", "SECRETS_DIR=/no/such/dir",
 	} {
 		t.Run(setting, func(t *testing.T) {
 			name, value, _ := strings.Cut("REFNUDGE_"+setting, "=")

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/refnudge/refnudge/internal/argocd"
 	"github.com/refnudge/refnudge/internal/repo"
@@ -15,6 +16,7 @@ type Inventory struct {
 	ApplicationSets int `json:"applicationSets"`
 	Applications    int `json:"applications"`
 	RepositoryCount int `json:"repositoryCount"`
+	ProblemCount    int `json:"problemCount"`
 	// Repositories are the most followed.
 	Repositories []Followed `json:"repositories"`
 	// Problems are the objects that could be read only in part, or not exactly.
@@ -23,8 +25,11 @@ type Inventory struct {
 
 // Followed is a repository or a pattern, and how many objects depend on it.
 type Followed struct {
-	Repository string `json:"repository"`
-	Objects    int    `json:"objects"`
+	Repository string  `json:"repository"`
+	Objects    int     `json:"objects"`
+	ID         repo.ID `json:"-"`
+	// LastHeard is for the caller to fill in, because the index knows no deliveries.
+	LastHeard time.Time `json:"lastHeard,omitzero"`
 }
 
 // Problem is what could not be read of an object.
@@ -59,13 +64,13 @@ func (x *Index) Inventory(limit int) Inventory {
 	}
 
 	for id, counted := range tallies {
-		inventory.Repositories = append(inventory.Repositories, Followed{id.String(), counted.objects})
+		inventory.Repositories = append(inventory.Repositories, Followed{Repository: id.String(), Objects: counted.objects, ID: id})
 	}
 	slices.SortFunc(inventory.Repositories, func(a, b Followed) int {
 		return cmp.Or(b.Objects-a.Objects, strings.Compare(a.Repository, b.Repository))
 	})
 	slices.SortFunc(inventory.Problems, func(a, b Problem) int { return a.Compare(b.Key) })
-	inventory.RepositoryCount = len(tallies)
+	inventory.RepositoryCount, inventory.ProblemCount = len(tallies), len(inventory.Problems)
 	inventory.Repositories = inventory.Repositories[:min(limit, len(tallies))]
 	inventory.Problems = inventory.Problems[:min(limit, len(inventory.Problems))]
 	return inventory

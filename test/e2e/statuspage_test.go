@@ -3,12 +3,13 @@
 package e2e
 
 import (
+	"html"
 	"net/http"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/refnudge/refnudge/test/harness"
 )
@@ -25,46 +26,86 @@ func chromium(t *testing.T, args ...string) string {
 	return harness.Output(t, tool(t, "chromium", noCluster, append(flags, args...)...))
 }
 
-// With SCREENSHOTS naming a folder, it also takes the README's picture.
-func TestTheStatusPageShowsWhatCameOfEachDelivery(t *testing.T) {
+func awaitPage(t *testing.T, url, text string) {
+	t.Helper()
+	harness.Eventually(t, url+" has "+text, func() bool { return strings.Contains(harness.Get(t, url).Body, text) })
+}
+
+// With SCREENSHOTS naming a folder, it keeps the README's pictures.
+func TestEitherReplicasPageShowsWhatCameOfEveryPush(t *testing.T) {
 	t.Parallel()
 	n := cluster.Namespace(t, "gitops")
-	for _, name := range []string{"applicationsets.yaml", "applications.yaml"} {
-		manifest, err := os.ReadFile(harness.InRepo("examples/argocd/" + name))
-		harness.Check(t, err)
-		n.Apply(string(manifest))
-	}
-	replica := refnudge.Serve(t, n.Kubeconfig(), "REFNUDGE_GITLAB_SECRET="+harness.Secret, "REFNUDGE_GENERIC_SECRET="+harness.Secret)
-	awaitStatus := func(text string) {
-		harness.Eventually(t, "the status has "+text, func() bool { return strings.Contains(harness.Get(t, replica.StatusURL+"/status.json").Body, text) })
+	n.StartArgoCD(harness.StackOptions{})
+	repository := harness.ServeRepository(t, "deploy", nil)
+	fleet := n.Fleet(repository, repository.URL)
+	fleet.Add(3)
+	n.Apply(harness.GitSet("storefront"))
+	one, other := refnudge.Serve(t, n.Kubeconfig()), refnudge.Serve(t, n.Kubeconfig())
+	fleet.Deploy()
+	awaitPage(t, one.StatusURL, "2 replicas")
+	awaitPage(t, other.StatusURL, "2 replicas")
+	push := func(to *harness.Replica, d harness.Delivery, outcome string) string {
+		expect(t, to.Deliver(d), http.StatusOK)
+		awaitPage(t, one.StatusURL+"/?q="+repository.Head(), outcome)
+		return repository.Head()
 	}
 
-	replica.Deliver(harness.Push("deploy").SignedWith("wrong"))
-	replica.Deliver(harness.GitHub("ping", "{}"))
-	replica.Deliver(harness.GitHub("pull_request", `{"action":"opened","repository":{"html_url":"https://github.com/acme/storefront"}}`))
-	replica.Deliver(harness.Push("deploy"))
-	time.Sleep(300 * time.Millisecond)
-	n.Unannotate(harness.SetKind, "services", harness.SetRefresh)
-	n.Patch(harness.AppKind, "ingress", `{"metadata":{"annotations":{"`+harness.Refresh+`":null}},`+
-		`"status":{"conditions":[{"type":"ComparisonError","message":"platform/ingress: app path does not exist"}]}}`)
-	awaitStatus(`"result":"failed"`)
-	finishSequence(t, n, "services")
-	n.Unannotate(harness.SetKind, "services", harness.SetRefresh)
-	harness.Eventually(t, "both outcomes are counted", func() bool { return replica.Metric("refnudge_refresh_outcomes_total") == 2 })
+	change, _ := fleet.Change(0)
+	good := push(one, change, "3 healthy")
+	broken := push(other, repository.Commit(harness.Files{"apps/app-00002/configmap.yaml": "kind: [broken"}), "1 failed")
+	push(one, repository.Commit(harness.Manifest("apps", "app-00002", "1")), "3 healthy")
+	change, _ = fleet.Change(1)
+	push(other, change, "3 healthy")
+	other.Deliver(harness.Push("deploy").SignedWith("wrong"))
+	other.Deliver(harness.Push("website"))
+	for range 51 {
+		one.Deliver(harness.GitHub("ping", "{}"))
+		other.Deliver(harness.GitHub("ping", "{}"))
+	}
 	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
-		chromium(t, "--screenshot="+filepath.Join(dir, "status-light.png"), replica.StatusURL)
-		chromium(t, "--screenshot="+filepath.Join(dir, "status-dark.png"), "--blink-settings=preferredColorScheme=0", replica.StatusURL)
+		chromium(t, "--screenshot="+filepath.Join(dir, "status-light.png"), one.StatusURL)
+		chromium(t, "--screenshot="+filepath.Join(dir, "status-dark.png"), "--blink-settings=preferredColorScheme=0", one.StatusURL)
+		harness.WriteFile(t, dir, "list.html", harness.Get(t, one.StatusURL).Body)
 	}
 
-	n.Patch(harness.SetKind, "previews", `{"status":{"conditions":[{"type":"ErrorOccurred","status":"True","reason":"r","message":"<b>rate limited</b>"}]}}`)
-	awaitStatus("rate limited")
-	replica.Deliver(harness.PushTo(harness.RepoURL("deploy"), `"><script>document.title='run'</script><img src=x>`+"`"+strings.Repeat("long", 1000)))
-	for range 100 {
-		replica.Deliver(harness.Delivery{})
+	for range 22 {
+		other.Deliver(harness.Delivery{})
 	}
-	expectText(t, chromium(t, "--dump-dom", replica.StatusURL),
-		">seen<", "ComparisonError: platform/ingress: app path does not exist", "ErrorOccurred: &lt;b&gt;rate limited", "<code>env/dev</code>",
-		"secret set", "no secret", "unknown sender", "&lt;script&gt;", "!<script", "!<img", "!<title>run", "!"+harness.Secret)
+	other.Deliver(harness.PushTo(harness.RepoURL("odd"), "<script>a\u202eb"))
+	other.Deliver(harness.GitHub("push", `{"ref":"refs/heads/x\u202ey","repository":{"html_url":"https://github.com/acme/odd"}}`))
+	expectText(t, chromium(t, "--dump-dom", one.StatusURL),
+		`"tag failed">failed<`, broken[:7], good[:7], "23 rejected requests", "102 ×", "22 ×", "not verified", "not heard",
+		`x\u202ey`, "!\u202e", "&lt;script&gt;", "!<script", "!does not answer", "!"+harness.Secret)
+
+	found := harness.Get(t, one.StatusURL+"/?q="+broken[:7])
+	expect(t, found, http.StatusOK, "!"+good[:7])
+	link := regexp.MustCompile(`/deliveries/\w+`).FindString(found.Body)
+	expect(t, harness.Get(t, one.StatusURL+link), http.StatusOK, "app-00002", "app-00001", "ComparisonError", broken)
+	expect(t, harness.Get(t, one.StatusURL+"/deliveries/none"), http.StatusNotFound, "remembers")
+	expect(t, harness.Get(t, other.MetricsURL+"/peer/status"), http.StatusUnauthorized, "!app-")
+
+	other.Kill()
+	expect(t, harness.Get(t, one.StatusURL), http.StatusOK, "does not answer", good[:7])
+}
+
+func TestThePagesCommandWorksAndAnyObjectCanBeFound(t *testing.T) {
+	n := namespace(t, harness.Many(80, func(i int) string {
+		return harness.App(harness.FleetApp(i), "", harness.Source(harness.RepoURL("deploy"), "main", "."))
+	})...)
+	replica := refnudge.Serve(t, n.Kubeconfig())
+	shown := regexp.MustCompile(`<pre><code>(.*)</code>`).FindStringSubmatch(harness.Get(t, replica.StatusURL).Body)
+	if shown == nil {
+		t.Fatal("the empty page has no command")
+	}
+	harness.Output(t, harness.Command([]string{"REFNUDGE_GITHUB_SECRET=" + harness.Secret}, "sh", "-c", html.UnescapeString(shown[1])))
+
+	sought := harness.FleetApp(72)
+	expect(t, harness.Get(t, replica.StatusURL+"/status.json?q="+sought), http.StatusOK, sought)
+	found := harness.Get(t, replica.StatusURL+"/?q="+sought).Body
+	link := regexp.MustCompile(`/deliveries/\w+`).FindString(found)
+	expectText(t, found, "/"+sought)
+	expect(t, harness.Get(t, replica.StatusURL+link), http.StatusOK, sought, harness.FleetApp(79))
+	expect(t, harness.Get(t, replica.StatusURL+link+"?q="+sought), http.StatusOK, "Showing 1 of 80", "!"+harness.FleetApp(79))
 
 	rebound, err := http.NewRequest(http.MethodGet, replica.StatusURL, nil)
 	harness.Check(t, err)

@@ -38,6 +38,10 @@ spec:
           {{- end }}
           args: [serve]
           env:
+            - name: REFNUDGE_POD_IP
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
             {{- $env := dict
               "REFNUDGE_NAMESPACES" (include "refnudge.namespaces" .)
               "REFNUDGE_JOURNAL" (include "refnudge.journal" .)

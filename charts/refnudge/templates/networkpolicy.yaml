@@ -18,5 +18,9 @@ spec:
     - ports:
         - port: metrics
       from:
+        # The replicas read each other for the status page.
+        - podSelector:
+            matchLabels:
+              {{- include "refnudge.selector" . | nindent 14 }}
         {{- .Values.networkPolicy.metricsFrom | default (list (dict "namespaceSelector" dict)) | toYaml | nindent 8 }}
 {{- end }}

@@ -167,6 +167,10 @@ spec:
           imagePullPolicy: IfNotPresent
           args: [serve]
           env:
+            - name: REFNUDGE_POD_IP
+              valueFrom:
+                fieldRef:
+                  fieldPath: status.podIP
             - name: GOMEMLIMIT
               value: "409MiB"
             - name: REFNUDGE_APPLICATIONS
