@@ -30,6 +30,7 @@ type view struct {
 // row is a delivery, and the objects to show under it.
 type row struct {
 	sharedDelivery
+	// Query is the part of the search that its link carries on.
 	Query   string
 	Objects []history.Object
 	// Earlier are the older deliveries of its group.
@@ -39,7 +40,7 @@ type row struct {
 func newView(r *report, asked search) *view {
 	v := &view{report: r, ID: asked.id, Query: asked.text}
 	for _, d := range r.Deliveries {
-		shown := row{sharedDelivery: d, Query: asked.text, Objects: objectsToShow(d, asked)}
+		shown := row{sharedDelivery: d, Query: wordsInObjects(d, asked.text), Objects: objectsToShow(d, asked)}
 		if v.Stalled = max(v.Stalled, d.StalledSeconds); d.Matched > 0 || asked.id != "" || asked.text != "" {
 			v.Matched = append(v.Matched, shown)
 		} else {
@@ -54,6 +55,12 @@ func newView(r *report, asked search) *view {
 	// A repository with no working hook comes first.
 	slices.SortStableFunc(r.Index.Repositories, func(a, b match.Followed) int { return a.LastHeard.Compare(b.LastHeard) })
 	return v
+}
+
+func wordsInObjects(d sharedDelivery, text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Fields(strings.ToLower(text)), func(word string) bool {
+		return !slices.ContainsFunc(d.Decisions, func(object history.Object) bool { return strings.Contains(object.Path(), word) })
+	}), " ")
 }
 
 // objectsToShow are those searched for and, in the list, the failures.

@@ -26,6 +26,17 @@ func chromium(t *testing.T, args ...string) string {
 	return harness.Output(t, tool(t, "chromium", noCluster, append(flags, args...)...))
 }
 
+// leftOpenOnAPhone measures a copy of the page in a frame, because no window is that narrow.
+func leftOpenOnAPhone(t *testing.T, url string) string {
+	frame := harness.WriteFile(t, harness.TempDir(t), "frame.html", `<meta charset="utf-8"><script>onload = () => {
+		const page = frames[0].document, age = () => getComputedStyle(page.querySelector(".age")).visibility, fresh = age()
+		const widths = [...page.querySelectorAll(".row > :nth-child(2)")].map(cell => cell.offsetWidth)
+		setTimeout(() => document.body.textContent = ["overflows=" + (page.documentElement.scrollWidth > 360),
+			"readable=" + (widths.length > 0 && Math.min(...widths) > 250), "age=" + [fresh, age()]].join(" "), 90000)
+	}</script><iframe width="360" srcdoc="`+html.EscapeString(harness.Get(t, url).Body)+`"></iframe>`)
+	return chromium(t, "--dump-dom", "--virtual-time-budget=100000", "file://"+frame)
+}
+
 func awaitPage(t *testing.T, url, text string) {
 	t.Helper()
 	harness.Eventually(t, url+" has "+text, func() bool { return strings.Contains(harness.Get(t, url).Body, text) })
@@ -52,10 +63,11 @@ func TestEitherReplicasPageShowsWhatCameOfEveryPush(t *testing.T) {
 
 	change, _ := fleet.Change(0)
 	good := push(one, change, "3 healthy")
-	broken := push(other, repository.Commit(harness.Files{"apps/app-00002/configmap.yaml": "kind: [broken"}), "1 failed")
+	broken := push(other, repository.Commit(harness.Files{"apps/app-00002/configmap.yaml": "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: [broken"}), "1 failed")
 	push(one, repository.Commit(harness.Manifest("apps", "app-00002", "1")), "3 healthy")
 	change, _ = fleet.Change(1)
 	push(other, change, "3 healthy")
+	harness.Eventually(t, "the set's sequences have ended", func() bool { return !strings.Contains(harness.Get(t, one.StatusURL).Body, "1 asked") })
 	other.Deliver(harness.Push("deploy").SignedWith("wrong"))
 	other.Deliver(harness.Push("website"))
 	for range 51 {
@@ -65,7 +77,6 @@ func TestEitherReplicasPageShowsWhatCameOfEveryPush(t *testing.T) {
 	if dir := os.Getenv("SCREENSHOTS"); dir != "" {
 		chromium(t, "--screenshot="+filepath.Join(dir, "status-light.png"), one.StatusURL)
 		chromium(t, "--screenshot="+filepath.Join(dir, "status-dark.png"), "--blink-settings=preferredColorScheme=0", one.StatusURL)
-		harness.WriteFile(t, dir, "list.html", harness.Get(t, one.StatusURL).Body)
 	}
 
 	for range 22 {
@@ -77,9 +88,11 @@ func TestEitherReplicasPageShowsWhatCameOfEveryPush(t *testing.T) {
 		`"tag failed">failed<`, broken[:7], good[:7], "23 rejected requests", "102 ×", "22 ×", "not verified", "not heard",
 		`x\u202ey`, "!\u202e", "&lt;script&gt;", "!<script", "!does not answer", "!"+harness.Secret)
 
+	expectText(t, leftOpenOnAPhone(t, one.StatusURL), "overflows=false", "readable=true", "age=hidden,visible")
+
 	found := harness.Get(t, one.StatusURL+"/?q="+broken[:7])
 	expect(t, found, http.StatusOK, "!"+good[:7])
-	link := regexp.MustCompile(`/deliveries/\w+`).FindString(found.Body)
+	link := regexp.MustCompile(`/deliveries/[^"]+`).FindString(found.Body)
 	expect(t, harness.Get(t, one.StatusURL+link), http.StatusOK, "app-00002", "app-00001", "ComparisonError", broken)
 	expect(t, harness.Get(t, one.StatusURL+"/deliveries/none"), http.StatusNotFound, "remembers")
 	expect(t, harness.Get(t, other.MetricsURL+"/peer/status"), http.StatusUnauthorized, "!app-")
