@@ -35,10 +35,11 @@ func serve(t *testing.T, https bool) (addr string) {
 	s := &Server{Options: Options{Log: zap.NewNop()}}
 	secure, err := tlsConfig(config.Settings{TLSSelfSigned: https}, s.Log)
 	check(t, err)
-	e, err := s.listen("LISTEN", "127.0.0.1:0", roomForTests, secure, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	e, err := s.listen("LISTEN", "127.0.0.1:0", roomForTests, secure)
+	check(t, err)
+	e.route(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		_, _ = io.Copy(io.Discard, r.Body)
 	}))
-	check(t, err)
 	go func() { _ = e.server.Serve(e.listener) }()
 	t.Cleanup(func() { e.server.Close() })
 	return e.listener.Addr().String()
