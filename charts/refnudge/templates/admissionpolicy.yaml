@@ -44,7 +44,7 @@ spec:
     # The entries of managedFields that differ, with what each owns split into free and fixed.
     {{- range list (list "After" "Before") (list "Before" "After") }}
     - name: changed{{ first . }}
-      expression: >-
+      expression: |-
         variables.managers{{ first . }}.filter(e, !(e in variables.managers{{ last . }})).map(e, {
           'id': dyn([e.?manager.orValue(''), e.operation, e.?subresource.orValue(''), e.apiVersion]),
           'top': dyn(e.?fieldsV1.orValue({})),
@@ -85,7 +85,7 @@ spec:
     {{- end }}
     # Whoever is made the owner of a field deletes it with their next apply. So every manager
     # keeps what is fixed, and refnudge alone may gain what is free.
-    - expression: >-
+    - expression: |-
         variables.changedAfter.all(a,
           (a.id == variables.ownID && a.fixed.size() == 0) ||
           (variables.folding && a.id[0] == 'ancient-changes' && a.id[1] == 'Update') ||

@@ -313,7 +313,7 @@ spec:
       expression: variables.freeAnnotations.map(k, 'f:' + k) + ['.']
     # The entries of managedFields that differ, with what each owns split into free and fixed.
     - name: changedAfter
-      expression: >-
+      expression: |-
         variables.managersAfter.filter(e, !(e in variables.managersBefore)).map(e, {
           'id': dyn([e.?manager.orValue(''), e.operation, e.?subresource.orValue(''), e.apiVersion]),
           'top': dyn(e.?fieldsV1.orValue({})),
@@ -328,7 +328,7 @@ spec:
             e.annotations.map(k, !(k in variables.freeFields), dyn({'annotations/' + k: e.annotations[k]})))
         })
     - name: changedBefore
-      expression: >-
+      expression: |-
         variables.managersBefore.filter(e, !(e in variables.managersAfter)).map(e, {
           'id': dyn([e.?manager.orValue(''), e.operation, e.?subresource.orValue(''), e.apiVersion]),
           'top': dyn(e.?fieldsV1.orValue({})),
@@ -374,7 +374,7 @@ spec:
       reason: Forbidden
     # Whoever is made the owner of a field deletes it with their next apply. So every manager
     # keeps what is fixed, and refnudge alone may gain what is free.
-    - expression: >-
+    - expression: |-
         variables.changedAfter.all(a,
           (a.id == variables.ownID && a.fixed.size() == 0) ||
           (variables.folding && a.id[0] == 'ancient-changes' && a.id[1] == 'Update') ||
