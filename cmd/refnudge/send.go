@@ -3,11 +3,9 @@ package main
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
-	"net/http"
-	"net/url"
 	"strings"
 	"time"
 
@@ -16,109 +14,117 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/refnudge/refnudge/internal/config"
+	"github.com/refnudge/refnudge/internal/progress"
 	"github.com/refnudge/refnudge/internal/scm"
 	"github.com/refnudge/refnudge/internal/secrets"
-)
-
-const (
-	sendTimeout = 30 * time.Second
-	// maxReply is far above any reply of refnudge's, but the URL may be anyone's.
-	maxReply = 1 << 20
 )
 
 type poster struct {
 	subject            subject
 	insecure, unsigned bool
+	level              progress.Level
+	timeout            time.Duration
+	output             format
 }
 
 func sendCommand() *cobra.Command {
 	var p poster
 	cmd := &cobra.Command{
 		Use:   "send URL (--repo URL --ref REF | --payload FILE)",
-		Short: "Post a signed delivery, and print the reply",
+		Short: "Post a signed delivery, and print the reply or wait for the commit",
 		Long: `Post a signed delivery, and print the reply. It exits 1 unless the reply is 2xx.
+
+With --wait it follows the commit through Argo CD, and lists the objects concerned.
+It exits 0 once they have reached the level, 2 on time-out, 3 when Argo CD reports a
+failure, and 1 on any other error.
 
 The secret comes from where the server reads it: the sender's variable, such as
 REFNUDGE_GITHUB_SECRET, or REFNUDGE_SECRETS_DIR. A push given by --repo and --ref
 is sent as the first of generic, github, gitlab and gitea that has a secret.`,
 		Example: `  REFNUDGE_GITHUB_SECRET=... refnudge send https://hook.example.com/api/webhook \
-      --repo https://github.com/acme/deploy --ref main`,
+      --repo https://github.com/acme/deploy --ref main --commit "$SHA" --wait=healthy`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("timeout") && (p.level == "" || p.timeout <= 0) {
+				return errors.New("--timeout needs --wait, and a duration above zero")
+			}
 			return p.run(cmd.Context(), args[0], cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
 	p.subject.addTo(cmd)
-	cmd.Flags().BoolVar(&p.insecure, "insecure", false, "do not verify the server's certificate")
-	cmd.Flags().BoolVar(&p.unsigned, "unsigned", false, "send even if there is no secret")
+	p.output.addTo(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&p.insecure, "insecure", false, "do not verify the server's certificate")
+	flags.BoolVar(&p.unsigned, "unsigned", false, "send even if there is no secret")
+	flags.VarPF(&p.level, "wait", "", "wait until the commit is seen, synced or healthy").NoOptDefVal = string(progress.Synced)
+	flags.DurationVar(&p.timeout, "timeout", 10*time.Minute, "how long to wait")
+	// A poll names objects, so the server answers none that is unsigned.
+	cmd.MarkFlagsMutuallyExclusive("wait", "unsigned")
 	return cmd
 }
 
 func (p *poster) run(ctx context.Context, target string, out, notes io.Writer) error {
-	if parsed, err := url.Parse(target); err != nil || parsed.Host == "" || !strings.HasPrefix(parsed.Scheme, "http") {
-		return fmt.Errorf("%q is not a URL such as https://hook.example.com/api/webhook", target)
-	}
-	delivery, err := p.signed()
+	hook, err := newEndpoint(target, p.insecure)
 	if err != nil {
 		return err
 	}
-	response, err := p.post(ctx, target, delivery)
-	if err != nil {
-		return err
-	}
-	defer response.Body.Close()
-	reply, err := io.ReadAll(io.LimitReader(response.Body, maxReply))
-	if err != nil {
-		return err
-	}
-
-	// Standard output holds the reply alone, for jq.
-	fmt.Fprintln(notes, printable(response.Status))
-	if indented := new(bytes.Buffer); json.Indent(indented, reply, "", "  ") == nil {
-		reply = indented.Bytes()
-	}
-	for line := range strings.Lines(string(bytes.TrimSpace(reply))) {
-		fmt.Fprintln(out, printable(strings.TrimRight(line, "\r\n")))
-	}
-	if response.StatusCode/100 != 2 {
-		return exitCode(1)
-	}
-	return nil
-}
-
-func (p *poster) signed() (*scm.Delivery, error) {
 	settings, err := config.Load()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	senders := scm.All()
 	set := secrets.NewStore(settings.SecretsDir, senders.SecretKeys(), newLogger(zap.ErrorLevel)).Current()
 	sender, delivery, err := p.subject.delivery(senders.Composer(set))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if !sender.Sign(delivery, set) && !p.unsigned {
-		return nil, fmt.Errorf("there is no secret to sign as %s: set %s, or choose another --sender", sender.Name, sender.SecretKeys()[0].EnvVar())
+		return fmt.Errorf("there is no secret to sign as %s: set %s, or choose another --sender", sender.Name, sender.SecretKeys()[0].EnvVar())
 	}
-	return delivery, nil
+	if p.level == "" {
+		return p.sendOnce(ctx, hook, delivery, out, notes)
+	}
+	return p.sendAndWait(ctx, &waiter{hook, sender, set, progress.NewTally(p.level), &narrator{notes: notes, started: time.Now()}}, delivery, out)
 }
 
-func (p *poster) post(ctx context.Context, target string, delivery *scm.Delivery) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, target, bytes.NewReader(delivery.Body))
+func (p *poster) sendOnce(ctx context.Context, hook endpoint, delivery *scm.Delivery, out, notes io.Writer) error {
+	reply, err := hook.post(ctx, delivery)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	request.Header = delivery.Header
-	request.Header.Set("User-Agent", "refnudge/"+buildVersion())
-	client := &http.Client{
-		Timeout: sendTimeout,
-		// Following one would hand the secret to another host, or turn the POST into
-		// a GET that a probe answers with 200.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		Transport: &http.Transport{
-			Proxy:           http.ProxyFromEnvironment,
-			TLSClientConfig: &tls.Config{InsecureSkipVerify: p.insecure}, //nolint:gosec // Only with --insecure.
-		},
+	// Standard output holds the reply alone, for jq.
+	refused := reply.code/100 != 2
+	if refused || p.output != jsonFormat {
+		fmt.Fprintln(notes, printable(reply.status))
 	}
-	return client.Do(request)
+	if indented := new(bytes.Buffer); json.Indent(indented, reply.body, "", "  ") == nil {
+		reply.body = indented.Bytes()
+	}
+	for line := range strings.Lines(string(bytes.TrimSpace(reply.body))) {
+		fmt.Fprintln(out, printable(strings.TrimRight(line, "\r\n")))
+	}
+	if refused {
+		return exitCode(1)
+	}
+	return nil
+}
+
+func (p *poster) sendAndWait(ctx context.Context, w *waiter, delivery *scm.Delivery, out io.Writer) error {
+	ctx, cancel := context.WithTimeout(ctx, p.timeout)
+	defer cancel()
+	var exit error
+	result := string(progress.Reached)
+	switch err := w.wait(ctx, delivery); {
+	case errors.Is(err, context.DeadlineExceeded):
+		result, exit = "timed_out", exitTimedOut
+	case err != nil:
+		return err
+	case w.tally.Standing() == progress.Failed:
+		result, exit = string(progress.Failed), exitFailed
+	}
+	w.narrator.say(fmt.Sprintf("--wait=%s %s: %s", p.level, result, countsOf(w.tally)))
+	if err := (ending{result, p.level, append([]progress.Row{}, w.tally.Rows()...)}).print(out, p.output); err != nil {
+		return err
+	}
+	return exit
 }

@@ -30,6 +30,7 @@ func (s *subject) addTo(cmd *cobra.Command) {
 	flags.StringVar(&s.event, "event", "", "the payload's event `NAME`, such as push; worked out if left out")
 	cmd.MarkFlagsMutuallyExclusive("payload", "repo")
 	cmd.MarkFlagsMutuallyExclusive("payload", "ref")
+	cmd.MarkFlagsMutuallyExclusive("payload", "commit")
 }
 
 // delivery builds the delivery. pushSender is who a push is from, unless --sender says.

@@ -1,0 +1,45 @@
+package progress
+
+import (
+	"testing"
+	"time"
+
+	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/controller"
+	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/match"
+)
+
+func TestAnApplicationAnswersOnlyForTheCommitOrALaterOne(t *testing.T) {
+	const commit, earlier, later, stranger = "ccccccc", "aaaaaaa", "ddddddd", "eeeeeee"
+	since := time.Now().Add(-time.Minute)
+	after := since.Add(time.Second)
+	reporter := &Reporter{Cache: argocd.NewCache(), Order: func(_ *event.Event, _ event.Ref, revision string) (bool, bool) {
+		return revision == later, revision == earlier
+	}}
+	for name, c := range map[string]struct {
+		revision, failure string
+		witnessed         argocd.Witnessed
+		finished          bool
+		want              controller.Word
+	}{
+		"at the commit":             {revision: commit, want: controller.Healthy},
+		"at a later one":            {revision: later, want: controller.Healthy},
+		"not asked yet":             {revision: earlier, want: controller.Waiting},
+		"served from a stale cache": {revision: earlier, witnessed: argocd.Witnessed{Requested: after}, want: controller.Asked},
+		"moved to an earlier one":   {revision: earlier, witnessed: argocd.Witnessed{Moved: after}, finished: true, want: controller.Unknown},
+		"never moved":               {revision: stranger, finished: true, want: controller.Unknown},
+		"an error from before":      {failure: "old", witnessed: argocd.Witnessed{Requested: after}, want: controller.Asked},
+		"an error that stands":      {failure: "old", finished: true, want: controller.Failed},
+		"a new error":               {failure: "new", witnessed: argocd.Witnessed{Requested: after, Failed: after}, want: controller.Failed},
+	} {
+		app := argocd.State{
+			Key: argocd.Key{Kind: argocd.Application}, Sync: "Synced", Health: "Healthy",
+			Revisions: []string{c.revision}, Failure: c.failure, Witnessed: c.witnessed,
+		}
+		goal := &match.Goal{Ref: event.Ref{Type: event.Branch, After: commit}, Sure: true}
+		if got := (inquiry{reporter, &event.Event{}, since, c.finished}).judge(app, goal); got.Word != c.want {
+			t.Errorf("%s: got %+v, want %s", name, got, c.want)
+		}
+	}
+}
