@@ -31,7 +31,7 @@ type Object struct {
 	Created bool `json:"created,omitzero"`
 }
 
-// Reporter's parts are all safe for concurrent use.
+// Reporter answers polls. Its parts are all safe for concurrent use.
 type Reporter struct {
 	Index *match.Index
 	Cache *argocd.Cache
@@ -71,7 +71,33 @@ func (r *Reporter) Report(e *event.Event, since time.Time) Report {
 			report.Objects = append(report.Objects, Object{Key: app.Key, Outcome: q.judge(app, nil), Created: true})
 		}
 	}
+	holdBack(report.Objects, r.Cache)
 	return report
+}
+
+// holdBack keeps an Application open while its set or parent is still at work. The same
+// commit may change its spec or delete it, so neither its success nor its error is final.
+func holdBack(objects []Object, cache *argocd.Cache) {
+	busy := map[argocd.Key]bool{}
+	for _, object := range objects {
+		busy[object.Key] = !object.AtRest && !object.Deployed
+	}
+	for i := range objects {
+		object := &objects[i]
+		app, _ := cache.Get(object.Key)
+		maker, owned := app.OwnerKey()
+		if !owned {
+			maker = parentOf(app)
+		}
+		if !busy[maker] || busy[object.Key] {
+			continue
+		}
+		held := controller.Outcome{Word: controller.Seen, Detail: maker.String() + " may still change it"}
+		if object.Word == controller.Failed {
+			held = controller.Outcome{Word: controller.Asked, Detail: held.Detail + "; for now: " + object.Detail}
+		}
+		object.Outcome = held
+	}
 }
 
 // parentOf reads Argo CD's name for an Application, which has the namespace in front

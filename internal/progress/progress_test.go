@@ -43,3 +43,21 @@ func TestAnApplicationAnswersOnlyForTheCommitOrALaterOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAnApplicationIsNotFinalWhileItsMakerIsAtWork(t *testing.T) {
+	set, parent := Object{Key: argocd.Key{Kind: argocd.ApplicationSet, Name: "set"}}, object("parent", controller.Seen)
+	for _, atWork := range []bool{true, false} {
+		set.AtRest, parent.Deployed = !atWork, !atWork
+		cache, generated, child := argocd.NewCache(), object("generated", controller.Failed), object("child", controller.Healthy)
+		generated.AtRest, child.Deployed = true, true
+		cache.Put(&argocd.Object{State: argocd.State{Key: generated.Key, Owner: "set"}})
+		cache.Put(&argocd.Object{State: argocd.State{Key: child.Key, Parent: "parent"}})
+		objects := []Object{generated, child, set, parent}
+		holdBack(objects, cache)
+		for _, app := range objects[:2] {
+			if (Synced.judge(app) == Pending) != atWork {
+				t.Errorf("maker at work %t: got %+v", atWork, app)
+			}
+		}
+	}
+}

@@ -69,7 +69,7 @@ func TestAJobWaitsForItsCommitThroughTheRealArgoCD(t *testing.T) {
 	stack := n.StartArgoCD(harness.StackOptions{})
 	apps, destination := n.WatchApps(), `destination: {server: "https://kubernetes.default.svc", namespace: `+n.Name+"}"
 	repositories := map[string]*harness.Repository{}
-	for name, policy := range map[string]string{"good": autoSync, "broken": autoSync, "refused": autoSync, "overtaken": autoSync, "manual": ""} {
+	for name, policy := range map[string]string{"good": autoSync, "broken": autoSync, "refused": autoSync, "overtaken": autoSync, "unheard": autoSync, "manual": ""} {
 		repositories[name] = harness.ServeRepository(t, name, manifest(name, "first"))
 		n.Apply(fmt.Sprintf("{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: %s}, spec: {project: default, %s, %s, %s}}",
 			name, destination, harness.Source(repositories[name].URL, "HEAD", "apps/"+name), policy))
@@ -82,7 +82,7 @@ func TestAJobWaitsForItsCommitThroughTheRealArgoCD(t *testing.T) {
 	replicas := []*harness.Replica{refnudge.Serve(t, n.Kubeconfig()), refnudge.Serve(t, n.Kubeconfig())}
 	front := startBalancer(t, "/readyz", "", replicas[0].Addr, replicas[1].Addr)
 	harness.Eventually(t, "the first commits are deployed", func() bool {
-		return apps.Count(func(app harness.Seen) bool { return app.Status.Sync.Status == "Synced" }) == 5
+		return apps.Count(func(app harness.Seen) bool { return app.Status.Sync.Status == "Synced" }) == 6
 	})
 
 	// They mostly wait, so they run all at once whatever -parallel is.
@@ -104,6 +104,7 @@ func TestAJobWaitsForItsCommitThroughTheRealArgoCD(t *testing.T) {
 		expectText(t, p.push("[", 3, "--wait"), "ComparisonError", "map.yaml")
 		broken := p.Head()
 		p.expectOutcome(broken, "failed", "ComparisonError")
+		expectText(t, p.push("[", 3, "--wait"), "ComparisonError")
 		p.push("fixed", 0, "--wait")
 		p.expectOutcome(p.Head(), "healthy")
 		p.expectOutcome(broken, "failed")
@@ -129,6 +130,14 @@ func TestAJobWaitsForItsCommitThroughTheRealArgoCD(t *testing.T) {
 		args := p.args("--wait")
 		expect(t, replicas[0].Deliver(p.Commit(manifest(p.name, "third"))), http.StatusOK)
 		expectText(t, run(t, 0, []string{waitSecret}, args...), "overtaken by "+p.Head()[:12])
+	})
+	job("so does one that no delivery announced", "unheard", func(t *testing.T, p pipeline) {
+		p.Commit(manifest(p.name, "second"))
+		args := p.args("--wait")
+		p.Commit(manifest(p.name, "third"))
+		said := run(t, 0, []string{waitSecret}, args...)
+		t.Log(said)
+		expectText(t, said, "overtaken by "+p.Head()[:12])
 	})
 	job("no match and a wrong secret are errors", "unread", func(t *testing.T, p pipeline) {
 		expectText(t, p.push("first", 1, "--wait"), "nothing to wait for")
