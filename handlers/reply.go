@@ -104,5 +104,5 @@ func writeJSON[Body any](w http.ResponseWriter, status int, body *Body) {
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Content-Length", strconv.Itoa(len(text)))
 	w.WriteHeader(status)
-	_, _ = w.Write(text)
+	_, _ = w.Write(text) //nolint:gosec // It is JSON, sent with nosniff.
 }

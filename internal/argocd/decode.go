@@ -34,6 +34,7 @@ type document struct {
 		Name            string         `json:"name"`
 		ResourceVersion string         `json:"resourceVersion"`
 		Created         string         `json:"creationTimestamp"`
+		Deleted         string         `json:"deletionTimestamp"`
 		Annotations     jsontext.Value `json:"annotations"`
 		Labels          jsontext.Value `json:"labels"`
 		Finalizers      jsontext.Value `json:"finalizers"`
@@ -108,6 +109,7 @@ func (doc *document) object(kind Kind, problem error) *Object {
 		Version:   meta.ResourceVersion,
 		Requests:  requestsAmong(kind, notes),
 		Paused:    paused && kind == Application,
+		Deleting:  meta.Deleted != "",
 		Hydration: clip(doc.Status.SourceHydrator.CurrentOperation.Phase, maxWord),
 		Revisions: doc.Status.Sync.all(),
 		AutoSync:  object.Spec.syncsItself(),

@@ -20,6 +20,9 @@ type State struct {
 	// Content digests the spec, labels, annotations and finalizers.
 	Content uint64
 
+	// Deleting is set while finalizers keep a deleted object.
+	Deleting bool
+
 	// Owner is the name of the set that controls this Application.
 	Owner string
 	// Paused is set by the skip-reconcile annotation.

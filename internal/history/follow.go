@@ -129,6 +129,8 @@ func (h *History) arrive(r *row, t delivery.Transition) {
 	theirs := t.Delivery.Targets[t.Target].Goal
 
 	switch {
+	case t.State.Deleting:
+		r.end(controller.Seen, "it is being deleted")
 	case elsewhere && theirs != nil && !event.SameCommit(theirs.Ref.After, goal.Ref.After) && t.Compared:
 		// Whatever came of the later push is not this one's.
 		r.step = delivery.Seen
@@ -154,7 +156,7 @@ func (h *History) Observe(change argocd.Change) {
 	h.update(change.Key, func(r *row) {
 		switch {
 		case !r.step.Final():
-		case change.Deleted:
+		case change.Deleted, change.Deleting:
 			r.leave("it was deleted")
 		case !change.NewerThan(argocd.State{Version: r.version}):
 		case !slices.Equal(change.Revisions, r.revisions):

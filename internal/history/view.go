@@ -57,6 +57,10 @@ func (h *History) Search(text string, limit int) []Delivery {
 		own := strings.ToLower(strings.Join(append(summary.Refs, summary.Repository, summary.Commit, summary.ID, summary.SenderID), " "))
 		sought := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.Contains(own, word) })
 		if len(sought) == 0 || r.names(sought) {
+			// With only the delivery's own words, an object may still be named by the last.
+			if len(sought) == 0 {
+				sought = words[max(0, len(words)-1):]
+			}
 			found = append(found, r.view(sought, limit))
 		}
 	}

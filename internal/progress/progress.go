@@ -56,7 +56,7 @@ func (r *Reporter) Report(e *event.Event, since time.Time) Report {
 	report := Report{Objects: []Object{}}
 	listed := map[argocd.Key]bool{}
 	for _, target := range r.Index.Match(e, 0).Targets {
-		if state, exists := r.Cache.Get(target.Key); exists {
+		if state, exists := r.Cache.Get(target.Key); exists && !state.Deleting {
 			listed[target.Key] = true
 			report.Objects = append(report.Objects, Object{target.Key, q.judge(state, target.Goal), target.Changed, q.isNew(&state)})
 		}
@@ -112,7 +112,7 @@ func parentOf(app argocd.State) argocd.Key {
 
 // isNew allows for Kubernetes' times, which are in whole seconds.
 func (q inquiry) isNew(state *argocd.State) bool {
-	return state.Kind == argocd.Application && !state.Created.Before(q.since.Truncate(time.Second))
+	return state.Kind == argocd.Application && !state.Deleting && !state.Created.Before(q.since.Truncate(time.Second))
 }
 
 // served reports whether Argo CD has looked at an object since the delivery.

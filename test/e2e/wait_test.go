@@ -124,6 +124,10 @@ func TestAJobWaitsForItsCommitThroughTheRealArgoCD(t *testing.T) {
 		if got := apps.Get("new").Status.Sync.Status; got != "Synced" {
 			t.Errorf("the new Application is %q", got)
 		}
+
+		// Its directory is gone before its set deletes it, which is no failure.
+		p.Commit(harness.Files{"apps/old/map.yaml": harness.Removed})
+		expectText(t, p.push("second", 0, "--wait"), "--wait=synced reached")
 	})
 	job("a later commit counts for an earlier one", "overtaken", func(t *testing.T, p pipeline) {
 		p.Commit(manifest(p.name, "second"))
