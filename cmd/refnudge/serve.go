@@ -5,20 +5,16 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
 	"github.com/refnudge/refnudge/handlers"
 	"github.com/refnudge/refnudge/internal/argocd"
-	"github.com/refnudge/refnudge/internal/delivery"
+	"github.com/refnudge/refnudge/internal/config"
 	"github.com/refnudge/refnudge/internal/dispatch"
 	"github.com/refnudge/refnudge/internal/history"
-	"github.com/refnudge/refnudge/internal/journal"
 	"github.com/refnudge/refnudge/internal/metrics"
-	"github.com/refnudge/refnudge/internal/progress"
-	"github.com/refnudge/refnudge/internal/refresh"
 	"github.com/refnudge/refnudge/internal/scm"
 	"github.com/refnudge/refnudge/internal/secrets"
 	"github.com/refnudge/refnudge/probes"
@@ -47,6 +43,8 @@ type service struct {
 	source string
 	// replica is the pod's name, and namespace its own.
 	replica, namespace string
+	// targets returns the forward targets as last configured.
+	targets func() []config.Target
 	// tasks run from the first request until the last write.
 	tasks []func(context.Context)
 }
@@ -65,6 +63,7 @@ func serve(ctx context.Context, manifests string) error {
 
 	s := &service{setup: loaded, cache: argocd.NewCache(), tasks: []func(context.Context){store.Watch}}
 	s.replica, _ = os.Hostname()
+	s.targets = func() []config.Target { return nil }
 	recent := history.New(history.Options{Cache: s.cache, Aliases: s.aliases, Concluded: history.LogOutcome(log)})
 	defer recent.Close()
 	s.parts = handlers.Parts{
@@ -100,38 +99,6 @@ func (s *service) useManifests(dir string) error {
 	s.source = "files in " + dir
 	s.parts.Unsynced = func() string { return "" }
 	return s.readManifests(dir, s.cache.Put, func(warning string) { s.parts.Log.Warn(warning) })
-}
-
-func (s *service) useCluster() error {
-	cluster, err := s.connectToArgoCD()
-	if err != nil {
-		return err
-	}
-	client, dispatcher := argocd.NewClient(cluster), s.parts.Dispatcher
-	watcher := argocd.NewWatcher(client, argocd.WatchOptions{
-		Namespaces: s.namespaces, ReadOnlyApplications: !s.Applications,
-		Cache: s.cache, Metrics: s.parts.Metrics, Log: s.parts.Log,
-	})
-	count := dispatch.Count(s.parts.Metrics, sampled(s.parts.Log))
-	dispatcher.Refresher = refresh.New(refresh.Options{
-		API: client, Cache: s.cache, WritesPerSecond: s.WritesPerSecond, Metrics: s.parts.Metrics, Log: sampled(s.parts.Log),
-		Report: func(t delivery.Transition) {
-			count(t)
-			s.parts.History.Note(t)
-		},
-	})
-	dispatcher.Journal = journal.New(journal.Options{
-		Store: cluster.ConfigMap(s.Journal), Replica: s.replica, Ready: func() bool { return watcher.Unready() == "" },
-		Resume: dispatcher.Resume, Learn: dispatcher.Refresher.Learn, Metrics: s.parts.Metrics, Log: s.parts.Log,
-	})
-	s.cache.Notify(dispatcher.Refresher.Observe, s.parts.History.Observe)
-	s.parts.Progress = &progress.Reporter{Index: s.index, Cache: s.cache, Order: dispatcher.Refresher.Order, Finished: dispatcher.Journal.Finished}
-
-	s.namespace = cluster.Namespace
-	s.source = "watching " + strings.Join(s.namespaces, ", ")
-	s.parts.Unsynced = watcher.Unready
-	s.tasks = append(s.tasks, watcher.Run, dispatcher.Refresher.Run, dispatcher.Journal.Run)
-	return nil
 }
 
 func (s *service) run(ctx context.Context) error {

@@ -12,10 +12,14 @@ const normal, normalAgain, hard = "normal", "normal-again", "hard"
 // Request is what is asked of an Application besides a normal refresh.
 type Request struct {
 	Hydrate bool
+	// Hard also bypasses the cache of manifests.
+	Hard bool
 }
 
 // And joins two requests.
-func (r Request) And(other Request) Request { return Request{Hydrate: r.Hydrate || other.Hydrate} }
+func (r Request) And(other Request) Request {
+	return Request{Hydrate: r.Hydrate || other.Hydrate, Hard: r.Hard || other.Hard}
+}
 
 // Busy reports whether Argo CD is working on an Application, and would delete this
 // request along with the one that it has.
@@ -29,6 +33,9 @@ func AskApplication(app argocd.State, request Request) argocd.Patch {
 	annotations := map[string]*string{argocd.RefreshAnnotation: new(normal)}
 	// A reminder that was cut short leaves it, and before 3.6 Argo CD never removes it.
 	annotations[argocd.TimestampAnnotation] = nil
+	if request.Hard {
+		annotations[argocd.RefreshAnnotation] = new(hard)
+	}
 	if request.Hydrate {
 		annotations[argocd.HydrateAnnotation] = new(normal)
 	}

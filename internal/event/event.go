@@ -40,6 +40,12 @@ type Event struct {
 	// Ignored says why the event can affect nothing. It is empty if it can.
 	Ignored string `json:"-"`
 
+	// Hook is the name of the hook that received it, or empty for the unnamed one.
+	Hook string `json:"hook,omitempty"`
+	// Scopes are those of each named hook that it has come through. Repos are within
+	// all of them already; whatever else is matched or named for it must be too.
+	Scopes []repo.Scope `json:"scopes,omitempty"`
+
 	// Repos are all the names of one repository, the best known first. After a
 	// rename they include the old ones.
 	Repos []repo.ID `json:"repos"`

@@ -11,6 +11,7 @@ import (
 // readApplication follows Argo CD's precedence: hydrator, sources, source.
 func (r *reading) readApplication(app *argocd.Object) {
 	sources, paths := sourcesOf(&app.Spec), app.Filters.ManifestPaths
+	defer r.readDependencies(app.Filters.Repos)
 	if app.Spec.SourceHydrator != nil {
 		r.readSource(sources[0], paths, subscription{origin: "dry source", hydrate: true})
 		r.readSource(sources[1], ".", subscription{origin: "sync source"})
@@ -18,6 +19,14 @@ func (r *reading) readApplication(app *argocd.Object) {
 	}
 	for i := 0; i < len(sources) && !r.spent(); i++ {
 		r.readSource(sources[i], paths, subscription{origin: "source", source: i, reads: r.lentFiles(sources[i].Ref, sources)})
+	}
+}
+
+// readDependencies subscribes to what Argo CD cannot see an Application read, such as
+// a Kustomize remote base. Nothing says which ref it reads, so any counts.
+func (r *reading) readDependencies(annotation string) {
+	for _, id := range r.namedRepos(annotation) {
+		r.subscribe(subscription{interest: dependency, origin: "`refnudge/repos`", repo: id, source: unknownSource})
 	}
 }
 

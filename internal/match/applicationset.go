@@ -24,9 +24,11 @@ func (r *reading) readSet(set *argocd.Object) {
 		reading:   r,
 		renderer:  newRenderer(r, set.Spec.GoTemplate),
 		paths:     r.pathFilter(set.Filters.Paths, ""),
-		named:     r.namedRepos(set.Filters.Repos),
 		seen:      map[subscription]bool{},
 		revisions: map[string]revision{},
+	}
+	if r.precision == exact {
+		reader.named = r.namedRepos(set.Filters.Repos)
 	}
 	for i := range set.Spec.Generators {
 		reader.read(&set.Spec.Generators[i], nil)
@@ -36,9 +38,6 @@ func (r *reading) readSet(set *argocd.Object) {
 // namedRepos reads refnudge/repos. An entry such as jo.doe/deploy may start with
 // a host or with an owner, and counts as both.
 func (r *reading) namedRepos(annotation string) (named []repo.ID) {
-	if r.precision != exact {
-		return nil
-	}
 	add := func(url string) {
 		if id, ok := repo.Parse(url); ok && r.spend(itemCost) && r.keep(len(url)) {
 			named = append(named, id)

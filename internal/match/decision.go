@@ -55,6 +55,8 @@ func (d Decision) cause() string {
 	switch {
 	case d.unsure:
 		return "is too costly to check against so many refs or files"
+	case s.interest == dependency:
+		return "names it, so its manifests are rendered again"
 	case s.interest == anything:
 		return "may depend on any push or pull request"
 	case s.interest == repositories:

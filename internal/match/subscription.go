@@ -17,6 +17,7 @@ const (
 	artifacts                    // an OCI source or a Helm chart
 	pullRequests                 // a pullRequest generator
 	repositories                 // an scmProvider generator
+	dependency                   // what refnudge/repos names on an Application
 	anything                     // a plugin generator
 )
 
@@ -112,6 +113,8 @@ func (s *subscription) isAffectedBy(e *event.Event) bool {
 	switch s.interest {
 	case anything:
 		return e.Kind == event.Push || e.Kind == event.PullRequest
+	case dependency:
+		return e.Kind == event.Push || e.Kind == event.Artifact
 	case repositories:
 		return e.Kind == event.Repository
 	case pullRequests:

@@ -15,6 +15,8 @@ type Target struct {
 	HasGit bool
 	// Hydrate is set for an Application whose dry source changed.
 	Hydrate bool
+	// Hard is set for one whose manifests Argo CD would otherwise take from its cache.
+	Hard bool
 	// Changed is set for an Application that renders from a listed file.
 	Changed bool
 	// Goal is what its status should come to show. It is nil where that is not known.
@@ -43,6 +45,10 @@ type goalKey struct {
 
 func (q *query) target(filed *entry, s *subscription, ref *pushedRef) Target {
 	target := Target{Key: filed.key, HasGit: filed.hasGit, Hydrate: s.hydrate}
+	if target.Hard = slices.ContainsFunc(filed.subscriptions, q.reachesDependency); target.Hard {
+		// No revision of its own shows that it has been rendered again.
+		return target
+	}
 	if filed.key.Kind != argocd.Application || ref == nil {
 		return target
 	}
@@ -66,4 +72,8 @@ func (q *query) changes(s subscription) bool {
 	}
 	v, _ := s.judge(q)
 	return v == affected
+}
+
+func (q *query) reachesDependency(s subscription) bool {
+	return s.interest == dependency && s.isAffectedBy(q.event) && s.judgeRepo(q) == affected
 }

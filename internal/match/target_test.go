@@ -1,10 +1,12 @@
 package match_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/event"
 )
 
 func TestAnApplicationIsChangedByTheFilesThatItRendersFrom(t *testing.T) {
@@ -42,5 +44,21 @@ func TestAnApplicationThatSkipsReconcilesIsSkippedWithThatReason(t *testing.T) {
 	got := matchOne(object(t, argocd.Application, "it", `argocd.argoproj.io/skip-reconcile: "true"`, following("main")), branch(deploy, "main"))
 	if len(got.Targets) != 0 || !strings.Contains(got.Decisions[0].Reason(), "skip-reconcile") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAPushToADependencyThatArgoCDCannotSeeAsksForAHardRefresh(t *testing.T) {
+	app := object(t, argocd.Application, "it", `refnudge/repos: "https://github.com/acme/base, oci://ghcr.io/acme/charts/*"`, following("main"))
+	for e, want := range map[*event.Event]string{
+		branch("github.com/acme/base", "any"): "[true]", image("ghcr.io/acme/charts/lib", "1.0.0"): "[true]",
+		branch(deploy, "main"): "[false]", pull("github.com/acme/base"): "[]", branch("github.com/acme/other", "main"): "[]",
+	} {
+		var hard []bool
+		for _, target := range matchOne(app, e).Targets {
+			hard = append(hard, target.Hard)
+		}
+		if fmt.Sprint(hard) != want {
+			t.Errorf("%v: got %v, want %s", e.Repos, hard, want)
+		}
 	}
 }

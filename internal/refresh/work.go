@@ -84,7 +84,7 @@ func (r *Refresher) addApplications(work *Work, first int) {
 		state, _ := r.stateOf(j)
 		r.joinRollout(j, state)
 		w := &want{
-			work: work, target: first + i, request: controller.Request{Hydrate: target.Hydrate},
+			work: work, target: first + i, request: controller.Request{Hydrate: target.Hydrate, Hard: target.Hard},
 			urgent: urgent[target.Key], changed: target.Changed, hold: held,
 		}
 		if owner, _ := state.OwnerKey(); j.step > 0 && j.step < lastUrgentStep[owner] {

@@ -135,3 +135,9 @@ func TestStraySlashesAreServedAndAnyOtherPathIsARejection(t *testing.T) {
 	expectText(t, harness.Get(t, replica.MetricsURL+"/metrics").Body, `outcome="not_found",sender="github"} 2`)
 	expectText(t, harness.Get(t, replica.StatusURL+"/status.json").Body, `"code":"not_found"`)
 }
+
+func TestAPushToANamedDependencyGivesAHardRefresh(t *testing.T) {
+	n := namespace(t, harness.App("web", "annotations: {refnudge/repos: acme/base}", harness.Source(harness.RepoURL("deploy"), "main", ".")))
+	deliverUntil200(t, refnudge.Serve(t, n.Kubeconfig()), harness.Push("base"))
+	awaitAnnotation(t, n, harness.AppKind, "web", harness.Refresh, "hard")
+}
