@@ -54,6 +54,10 @@ func serve(ctx context.Context, manifests string) error {
 	if err != nil {
 		return err
 	}
+	file, err := config.NewStore(loaded.Settings)
+	if err != nil {
+		return err
+	}
 	log, instruments, senders := newLogger(loaded.LogLevel), metrics.New(buildVersion()), scm.All()
 	store := secrets.NewStore(loaded.SecretsDir, senders.SecretKeys(), log)
 	receiver, err := scm.NewReceiver(senders, store.Current, loaded.AllowUnsigned)
@@ -63,7 +67,16 @@ func serve(ctx context.Context, manifests string) error {
 
 	s := &service{setup: loaded, cache: argocd.NewCache(), tasks: []func(context.Context){store.Watch}}
 	s.replica, _ = os.Hostname()
-	s.targets = func() []config.Target { return nil }
+	s.targets = func() []config.Target { return file.Current().Targets }
+	s.tasks = append(s.tasks, func(ctx context.Context) {
+		file.Watch(ctx, log, func(good bool) {
+			if good {
+				instruments.ConfigHealthy.Set(1)
+			} else {
+				instruments.ConfigHealthy.Set(0)
+			}
+		})
+	})
 	recent := history.New(history.Options{Cache: s.cache, Aliases: s.aliases, Concluded: history.LogOutcome(log)})
 	defer recent.Close()
 	s.parts = handlers.Parts{

@@ -29,6 +29,7 @@ type Settings struct {
 	TLSKeyFile      string        `split_words:"true" desc:"The certificate's private key"`
 	TLSSelfSigned   bool          `split_words:"true" default:"false" desc:"HTTPS with a certificate made in memory"`
 	SecretsDir      string        `split_words:"true" desc:"Directory of secret files, named like the keys of argocd-secret"`
+	ConfigFile      string        `split_words:"true" desc:"YAML file of named hooks and forward targets, reloaded when it changes"`
 	AllowUnsigned   List          `split_words:"true" desc:"Senders accepted unverified while they have no secret, comma-separated"`
 	Namespaces      List          `desc:"Names or globs, comma-separated; the pod's or kubeconfig's namespace if unset"`
 	Applications    bool          `default:"true" desc:"Refresh Applications as well as ApplicationSets"`

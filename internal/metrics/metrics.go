@@ -23,6 +23,7 @@ type Metrics struct {
 	PickupDuration *prometheus.HistogramVec
 	JournalEntries prometheus.Gauge
 	JournalHealthy prometheus.Gauge
+	ConfigHealthy  prometheus.Gauge
 	Objects        *prometheus.GaugeVec
 	WatchHealthy   *prometheus.GaugeVec
 	Probes         *prometheus.CounterVec
@@ -59,6 +60,7 @@ func New(version string) *Metrics {
 		PickupDuration: seconds("pickup_duration_seconds", "Time from a write to Argo CD removing the annotation.", "kind"),
 		JournalEntries: gauge("journal_entries", "This replica's unfinished pushes, one for each repository and ref.").WithLabelValues(),
 		JournalHealthy: gauge("journal_healthy", "1 while the journal can be read and written.").WithLabelValues(),
+		ConfigHealthy:  gauge("config_healthy", "0 while the config file is bad, and the last good one is in use.").WithLabelValues(),
 		Objects:        gauge("objects_indexed", "Objects in the index.", "kind"),
 		WatchHealthy:   gauge("watch_healthy", "1 while the watch works, or its CRD is not installed.", "kind", "namespace"),
 		Probes:         counter("probes_total", "Health checks answered.", "path", "code"),

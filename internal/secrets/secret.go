@@ -44,6 +44,12 @@ func parse(text string) (values, references []string) {
 	return values, references
 }
 
+// Values returns the secrets in a file's text.
+func Values(text string) []string {
+	values, _ := parse(text)
+	return values
+}
+
 // whatToMount words where a reference points. A bare $key is not quoted,
 // because it may be a password that happens to start with a dollar sign.
 func whatToMount(reference string) string {

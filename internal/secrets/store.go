@@ -8,16 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
-	"time"
 
 	"go.uber.org/zap"
 
 	"github.com/refnudge/refnudge/internal/textfile"
 )
-
-// pollInterval drives a plain re-read, which follows the kubelet's ..data link
-// swap and works on every file system; change notifications do neither.
-const pollInterval = time.Second
 
 // Store holds the current secrets, from a directory and the environment.
 type Store struct {
@@ -45,16 +40,8 @@ func (s *Store) Current() Set { return *s.current.Load() }
 
 // Watch reloads the secrets until ctx ends.
 func (s *Store) Watch(ctx context.Context) {
-	if s.dir == "" {
-		return
-	}
-	for ticks := time.Tick(pollInterval); ; {
-		select {
-		case <-ticks:
-			s.reload()
-		case <-ctx.Done():
-			return
-		}
+	if s.dir != "" {
+		textfile.Poll(ctx, s.reload)
 	}
 }
 
