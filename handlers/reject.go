@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/refnudge/refnudge/internal/history"
+	"github.com/refnudge/refnudge/internal/hooks"
 	"github.com/refnudge/refnudge/internal/intake"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/scm"
@@ -34,6 +35,8 @@ func statusOf(code scm.Code) int {
 	switch code {
 	case scm.NoSecret, scm.NotVerified:
 		return http.StatusUnauthorized
+	case hooks.OutOfScope:
+		return http.StatusForbidden
 	case notFound:
 		return http.StatusNotFound
 	case wrongMethod:
@@ -66,7 +69,7 @@ func writeFailure(w http.ResponseWriter, code scm.Code, message string) {
 	writeJSON(w, status, &failure{code, message})
 }
 
-const wrongPath = "nothing is served here: check the hook's URL against REFNUDGE_WEBHOOK_PATH"
+const wrongPath = "nothing is served here: check the hook's URL against REFNUDGE_WEBHOOK_PATH and the names of hooks"
 
 // NotFound answers a path that is not served.
 func NotFound(w http.ResponseWriter, _ *http.Request) { writeFailure(w, notFound, wrongPath) }
@@ -78,7 +81,7 @@ func (h *Webhook) Misdirected(w http.ResponseWriter, r *http.Request) {
 	if sender := h.Receiver.Claimed(&scm.Delivery{Header: r.Header}); sender != nil {
 		refused.Sender = sender.Name
 	}
-	h.reject(w, r, time.Now(), refused)
+	h.reject(w, r, "", time.Now(), refused)
 }
 
 // MethodNotAllowed answers a method that its path does not take.
@@ -93,15 +96,19 @@ func MethodNotAllowed(webhookPath string) http.HandlerFunc {
 	}
 }
 
-func (h *Webhook) reject(w http.ResponseWriter, r *http.Request, received time.Time, refused *scm.Refusal) {
+func (h *Webhook) reject(w http.ResponseWriter, r *http.Request, hook string, received time.Time, refused *scm.Refusal) {
 	sender, status := cmp.Or(refused.Sender, "unknown"), statusOf(refused.Code)
-	h.count(received, sender, "unknown", string(refused.Code))
+	h.count(received, hook, sender, "unknown", string(refused.Code))
 	h.Rejections.Add(history.Rejection{
-		Received: received, Remote: r.RemoteAddr, Sender: sender, Status: status, Code: string(refused.Code), Message: refused.Message,
+		Received: received, Remote: r.RemoteAddr, Hook: hook, Sender: sender, Status: status, Code: string(refused.Code), Message: refused.Message,
 	})
 	if h.rejectionLog.Allow() {
+		named := zap.Skip()
+		if hook != "" {
+			named = zap.String("hook", hook)
+		}
 		h.Log.Warn("delivery rejected",
-			zap.String("sender", sender), zap.Int("status", status), zap.String("outcome", string(refused.Code)),
+			named, zap.String("sender", sender), zap.Int("status", status), zap.String("outcome", string(refused.Code)),
 			zap.String("message", refused.Message), zap.String("remote", r.RemoteAddr),
 			zap.Dict("unverified", zap.String("delivery", refused.ID), zap.String("forwardedFor", limits.Clip(r.Header.Get("X-Forwarded-For")))),
 			zap.Int64("unloggedBefore", h.unlogged.Swap(0)))

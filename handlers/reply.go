@@ -65,7 +65,8 @@ func plural(count int, noun string) string {
 	return strconv.Itoa(count) + " " + noun
 }
 
-func (h *Webhook) accept(w http.ResponseWriter, r *http.Request, d *delivery.Delivery, nearest []match.Decision, answer *reply) {
+// accept logs the whole answer, and replies with what the sender may be told of it.
+func (h *Webhook) accept(w http.ResponseWriter, r *http.Request, d *delivery.Delivery, nearest []match.Decision, answer, told *reply) {
 	var refreshed, misses []string
 	for _, decision := range answer.Decisions[:min(answer.Matched, len(answer.Decisions), loggedObjects)] {
 		refreshed = append(refreshed, decision.String())
@@ -75,22 +76,22 @@ func (h *Webhook) accept(w http.ResponseWriter, r *http.Request, d *delivery.Del
 	}
 	if !d.Event.Verified {
 		// Anyone may be calling, so no object is named.
-		answer.Decisions = nil
+		told.Decisions = nil
 	}
 	// A copy that shared another's work still has an id of its own in the sender's log.
-	answer.SenderID = d.Event.ID
-	writeJSON(w, answer.status, answer)
+	answer.SenderID, told.SenderID = d.Event.ID, d.Event.ID
+	writeJSON(w, told.status, told)
 
-	took := h.count(d.Received, answer.Sender, string(answer.Event), answer.Outcome)
+	took := h.count(d.Received, answer.Hook, answer.Sender, string(answer.Event), answer.Outcome)
 	h.Log.Info("delivery", append(answer.LogFields(),
-		zap.Bool("verified", d.Event.Verified), zap.Int("status", answer.status), zap.String("outcome", answer.Outcome), zap.String("message", answer.Message),
+		zap.Bool("verified", d.Event.Verified), zap.Int("status", told.status), zap.String("outcome", answer.Outcome), zap.String("message", answer.Message),
 		zap.Int("nearMisses", answer.NearMisses), zap.Strings("objects", refreshed), zap.Strings("misses", misses),
 		zap.String("remote", r.RemoteAddr), zap.Duration("seconds", took))...)
 }
 
-func (h *Webhook) count(received time.Time, sender, event, outcome string) time.Duration {
+func (h *Webhook) count(received time.Time, hook, sender, event, outcome string) time.Duration {
 	took := time.Since(received)
-	h.Metrics.Deliveries.WithLabelValues(sender, event, outcome).Inc()
+	h.Metrics.Deliveries.WithLabelValues(hook, sender, event, outcome).Inc()
 	h.Metrics.ReplyDuration.Observe(took.Seconds())
 	return took
 }

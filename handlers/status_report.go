@@ -7,12 +7,15 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/refnudge/refnudge/internal/history"
+	"github.com/refnudge/refnudge/internal/hooks"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/match"
 	"github.com/refnudge/refnudge/internal/peers"
+	"github.com/refnudge/refnudge/internal/repo"
 	"github.com/refnudge/refnudge/internal/scm"
 	"github.com/refnudge/refnudge/internal/secrets"
 )
@@ -45,6 +48,7 @@ type report struct {
 	Reason     string              `json:"reason,omitempty"`
 	Replicas   []replicaReport     `json:"replicas"`
 	Senders    []senderReport      `json:"senders"`
+	Hooks      []hookReport        `json:"hooks,omitempty"`
 	Index      match.Inventory     `json:"index"`
 	Deliveries []sharedDelivery    `json:"deliveries"`
 	Rejections []history.Rejection `json:"rejections"`
@@ -60,6 +64,26 @@ type senderReport struct {
 	Name   string        `json:"name"`
 	Access scm.Access    `json:"access"`
 	Keys   []secrets.Key `json:"secretKeys"`
+}
+
+type hookReport struct {
+	Name  string   `json:"name"`
+	Repos []string `json:"repos"`
+	// Senders are those that have a secret.
+	Senders []string `json:"senders"`
+}
+
+func reportOn(hook *hooks.Hook) hookReport {
+	r := hookReport{Name: hook.Name, Senders: []string{}}
+	for _, pattern := range hook.Scope {
+		r.Repos = append(r.Repos, strings.ReplaceAll(pattern.String(), repo.Wildcard, "*"))
+	}
+	for _, sender := range hook.Receiver.Senders() {
+		if hook.Receiver.Access(sender) == scm.Signed {
+			r.Senders = append(r.Senders, sender.Name)
+		}
+	}
+	return r
 }
 
 // Shared answers the other replicas with what this one alone knows.
@@ -100,6 +124,9 @@ func (s *Status) report(ctx context.Context, asked search) *report {
 	for _, sender := range s.Receiver.Senders() {
 		r.Senders = append(r.Senders, senderReport{sender.Name, s.Receiver.Access(sender), sender.SecretKeys()})
 	}
+	for _, hook := range s.Hooks.All() {
+		r.Hooks = append(r.Hooks, reportOn(hook))
+	}
 
 	all := s.share(asked, r.Index)
 	query := url.Values{"id": {asked.id}, "q": {asked.text}, "objects": {strconv.Itoa(asked.objects)}}
@@ -125,7 +152,7 @@ func (s *share) add(other share) {
 	slices.SortStableFunc(s.Deliveries, func(a, b sharedDelivery) int { return b.Received.Compare(a.Received) })
 	s.Deliveries = fold(s.Deliveries, func(d sharedDelivery) string {
 		if d.Ignored != "" {
-			return d.Sender + " " + d.Ignored
+			return d.Hook + " " + d.Sender + " " + d.Ignored
 		}
 		return d.ID
 	}, func(kept *sharedDelivery, d sharedDelivery) {
@@ -139,7 +166,7 @@ func (s *share) add(other share) {
 
 	s.Rejections = append(s.Rejections, other.Rejections...)
 	slices.SortStableFunc(s.Rejections, func(a, b history.Rejection) int { return b.Received.Compare(a.Received) })
-	s.Rejections = fold(s.Rejections, func(r history.Rejection) string { return r.Sender + " " + r.Code },
+	s.Rejections = fold(s.Rejections, func(r history.Rejection) string { return r.Hook + " " + r.Sender + " " + r.Code },
 		func(kept *history.Rejection, r history.Rejection) { kept.Count += r.Count })
 
 	for repository, at := range other.Heard {

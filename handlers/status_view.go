@@ -47,7 +47,7 @@ func newView(r *report, asked search) *view {
 			v.Noise = append(v.Noise, shown)
 		}
 	}
-	v.Noise = fold(v.Noise, func(d row) string { return d.Sender + " " + d.Repository + " " + d.Ignored },
+	v.Noise = fold(v.Noise, func(d row) string { return d.Hook + " " + d.Sender + " " + d.Repository + " " + d.Ignored },
 		func(kept *row, d row) { kept.Earlier = append(kept.Earlier, d.sharedDelivery) })
 	for _, group := range r.Rejections {
 		v.Rejected += group.Count

@@ -13,6 +13,7 @@ import (
 	"github.com/refnudge/refnudge/internal/dispatch"
 	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/history"
+	"github.com/refnudge/refnudge/internal/hooks"
 	"github.com/refnudge/refnudge/internal/intake"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/match"
@@ -24,6 +25,7 @@ import (
 // Parts are what the handlers work with.
 type Parts struct {
 	Receiver   *scm.Receiver
+	Hooks      *hooks.Registry
 	Index      *match.Index
 	Dispatcher *dispatch.Dispatcher
 	History    *history.History
@@ -54,8 +56,21 @@ func NewWebhook(parts Parts) *Webhook {
 }
 
 func (h *Webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h.serve(w, r, &hooks.Hook{Receiver: h.Receiver})
+}
+
+// Named returns the handler of a named hook, or nil if there is no such hook.
+func (h *Webhook) Named(name string) http.Handler {
+	hook := h.Hooks.Named(name)
+	if hook == nil {
+		return nil
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, hook) })
+}
+
+func (h *Webhook) serve(w http.ResponseWriter, r *http.Request, hook *hooks.Hook) {
 	received := time.Now()
-	m, refused := h.receive(r)
+	m, refused := h.receive(r, hook)
 	switch {
 	case refused != nil:
 	case m.IsPoll():
@@ -64,18 +79,21 @@ func (h *Webhook) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		refused = h.deliver(w, r, delivery.New(m.Event, received))
 	}
 	if refused != nil {
-		h.reject(w, r, received, refused)
+		h.reject(w, r, hook.Name, received, refused)
 	}
 }
 
 // receive returns an authentic message that can be acted on now, or a refusal.
-func (h *Webhook) receive(r *http.Request) (m scm.Message, refused *scm.Refusal) {
+func (h *Webhook) receive(r *http.Request, hook *hooks.Hook) (m scm.Message, refused *scm.Refusal) {
 	err := h.bodies.Read(intake.CallerOf(r.Context()), r.Body, r.ContentLength, func(body []byte) bool {
-		m, refused = h.Receiver.Receive(&scm.Delivery{Header: r.Header, Body: body})
+		m, refused = hook.Receiver.Receive(&scm.Delivery{Header: r.Header, Body: body})
 		return refused == nil
 	})
 	if err != nil {
 		return m, refuseBody(err)
+	}
+	if refused == nil {
+		refused = hook.Admit(&m.Event)
 	}
 	if refused != nil || m.Event.Ignored != "" {
 		return m, refused
@@ -93,7 +111,11 @@ func (h *Webhook) deliver(w http.ResponseWriter, r *http.Request, d *delivery.De
 	}
 	answer := newReply(receipt)
 	h.History.Replied(receipt.Delivery, answer.Outcome)
-	h.accept(w, r, d, receipt.Misses, answer)
+	told := answer
+	if len(d.Event.Scopes) > 0 {
+		told = newReply(disclosed(receipt))
+	}
+	h.accept(w, r, d, receipt.Misses, answer, told)
 	return nil
 }
 

@@ -22,12 +22,22 @@ func webhookRoutes(hookPath string, webhook Webhook, health *probes.Probes) http
 	router.Method(http.MethodPost, hookPath, webhook)
 	router.MethodNotAllowed(handlers.MethodNotAllowed(hookPath))
 
-	misdirected := func(r *http.Request) bool { return r.Method == http.MethodPost && r.URL.Path != hookPath }
+	namedPrefix := strings.TrimSuffix(hookPath, "/") + "/"
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// People type stray slashes, and most senders follow no redirect.
-		if r.URL.Path, r.URL.RawPath = path.Clean("/"+strings.TrimLeft(r.URL.Path, "/")), ""; misdirected(r) {
+		r.URL.Path, r.URL.RawPath = path.Clean("/"+strings.TrimLeft(r.URL.Path, "/")), ""
+		// Any other path keeps its first slash, and so is no name.
+		named := webhook.Named(strings.TrimPrefix(r.URL.Path, namedPrefix))
+		switch posted := r.Method == http.MethodPost; {
+		case posted && named != nil:
+			named.ServeHTTP(w, r)
+		case posted && r.URL.Path != hookPath:
 			webhook.Misdirected(w, r)
-		} else {
+		default:
+			if named != nil && !router.Match(chi.NewRouteContext(), http.MethodGet, r.URL.Path) {
+				// A named hook is probed as the unnamed one is.
+				r.URL.Path = hookPath
+			}
 			router.ServeHTTP(w, r)
 		}
 	})
@@ -36,6 +46,8 @@ func webhookRoutes(hookPath string, webhook Webhook, health *probes.Probes) http
 // Webhook takes deliveries.
 type Webhook interface {
 	http.Handler
+	// Named returns the handler of a named hook, or nil.
+	Named(name string) http.Handler
 	// Misdirected answers a POST to any other path.
 	Misdirected(http.ResponseWriter, *http.Request)
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/refnudge/refnudge/internal/argocd"
+	"github.com/refnudge/refnudge/internal/config"
 	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/hooks"
 )
 
 // listTimeout ends a command whose API server never answers.
@@ -22,6 +24,7 @@ const listTimeout = 2 * time.Minute
 type explainer struct {
 	subject    subject
 	manifests  string
+	hook       string
 	namespaces []string
 	output     format
 }
@@ -50,6 +53,7 @@ REFNUDGE_HOST_ALIASES and REFNUDGE_APPLICATIONS as the server does.`,
 	e.subject.addTo(cmd)
 	e.output.addTo(cmd)
 	cmd.Flags().StringVar(&e.manifests, "manifests", "", "read objects from the YAML files in `DIR`, not from the cluster")
+	cmd.Flags().StringVar(&e.hook, "hook", "", "take it as sent to the hook of this `NAME` in REFNUDGE_CONFIG_FILE")
 	cmd.Flags().StringSliceVarP(&e.namespaces, "namespace", "n", nil, "`NAMES` or globs to search, in place of REFNUDGE_NAMESPACES")
 	return cmd
 }
@@ -62,6 +66,11 @@ func (e *explainer) run(ctx context.Context, out, warnings io.Writer) error {
 	decoded, err := sender.Decode(request)
 	if err != nil {
 		return err
+	}
+	if e.hook != "" {
+		if err := e.admit(&decoded); err != nil {
+			return err
+		}
 	}
 	loaded, err := e.load(ctx, warnings)
 	if err != nil {
@@ -79,6 +88,26 @@ func (e *explainer) run(ctx context.Context, out, warnings io.Writer) error {
 		return printJSON(out, found)
 	}
 	return found.print(out, loaded.namespaces)
+}
+
+// admit holds the event to the hook's scope, as the server would.
+func (e *explainer) admit(decoded *event.Event) error {
+	settings, err := config.Load()
+	if err != nil {
+		return err
+	}
+	file, err := config.NewStore(settings)
+	if err != nil {
+		return err
+	}
+	scope, known := file.Current().Hooks[e.hook]
+	if !known {
+		return fmt.Errorf("--hook: there is no hook %q: set REFNUDGE_CONFIG_FILE to the file that has it", e.hook)
+	}
+	if refused := (&hooks.Hook{Name: e.hook, Scope: scope}).Admit(decoded); refused != nil {
+		return fmt.Errorf("%s: %s", refused.Code, refused.Message)
+	}
+	return nil
 }
 
 func (e *explainer) load(ctx context.Context, warnings io.Writer) (*setup, error) {

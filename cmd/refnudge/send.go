@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/url"
+	"os"
+	"path"
 	"strings"
 	"time"
 
@@ -40,7 +43,8 @@ failure, and 1 on any other error.
 
 The secret comes from where the server reads it: the sender's variable, such as
 REFNUDGE_GITHUB_SECRET, or REFNUDGE_SECRETS_DIR. A push given by --repo and --ref
-is sent as the first of generic, github, gitlab and gitea that has a secret.`,
+is sent as the first of generic, github, gitlab and gitea that has a secret. For a
+named hook's URL, hooks/NAME in REFNUDGE_SECRETS_DIR is used if it exists.`,
 		Example: `  REFNUDGE_GITHUB_SECRET=... refnudge send https://hook.example.com/api/webhook \
       --repo https://github.com/acme/deploy --ref main --commit "$SHA" --wait=healthy`,
 		Args: cobra.ExactArgs(1),
@@ -73,7 +77,7 @@ func (p *poster) run(ctx context.Context, target string, out, notes io.Writer) e
 		return err
 	}
 	senders := scm.All()
-	set := secrets.NewStore(settings.SecretsDir, senders.SecretKeys(), newLogger(zap.ErrorLevel)).Current()
+	set := secretsFor(hook, settings, senders.SecretKeys())
 	sender, delivery, err := p.subject.delivery(senders.Composer(set))
 	if err != nil {
 		return err
@@ -85,6 +89,19 @@ func (p *poster) run(ctx context.Context, target string, out, notes io.Writer) e
 		return p.sendOnce(ctx, hook, delivery, out, notes)
 	}
 	return p.sendAndWait(ctx, &waiter{hook, sender, set, progress.NewTally(p.level), &narrator{notes: notes, started: time.Now()}}, delivery, out)
+}
+
+// secretsFor prefers those of the named hook that the URL ends in, if they are at hand.
+func secretsFor(hook endpoint, settings config.Settings, keys []secrets.Key) secrets.Set {
+	log := newLogger(zap.ErrorLevel)
+	// newEndpoint has parsed it before.
+	address, _ := url.Parse(hook.url)
+	if name := path.Base(address.Path); config.IsName(name) && path.Clean(address.Path) != path.Clean(settings.WebhookPath) {
+		if _, err := os.Stat(secrets.HookDir(settings.SecretsDir, name)); err == nil {
+			return secrets.NewHookStore(settings.SecretsDir, name, keys, log).Current()
+		}
+	}
+	return secrets.NewStore(settings.SecretsDir, keys, log).Current()
 }
 
 func (p *poster) sendOnce(ctx context.Context, hook endpoint, delivery *scm.Delivery, out, notes io.Writer) error {

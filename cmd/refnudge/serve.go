@@ -14,6 +14,7 @@ import (
 	"github.com/refnudge/refnudge/internal/config"
 	"github.com/refnudge/refnudge/internal/dispatch"
 	"github.com/refnudge/refnudge/internal/history"
+	"github.com/refnudge/refnudge/internal/hooks"
 	"github.com/refnudge/refnudge/internal/metrics"
 	"github.com/refnudge/refnudge/internal/scm"
 	"github.com/refnudge/refnudge/internal/secrets"
@@ -68,8 +69,11 @@ func serve(ctx context.Context, manifests string) error {
 	s := &service{setup: loaded, cache: argocd.NewCache(), tasks: []func(context.Context){store.Watch}}
 	s.replica, _ = os.Hostname()
 	s.targets = func() []config.Target { return file.Current().Targets }
+	named := hooks.NewRegistry(senders, loaded.SecretsDir, log)
+	named.Load(file.Current().Hooks)
 	s.tasks = append(s.tasks, func(ctx context.Context) {
 		file.Watch(ctx, log, func(good bool) {
+			named.Load(file.Current().Hooks)
 			if good {
 				instruments.ConfigHealthy.Set(1)
 			} else {
@@ -80,7 +84,7 @@ func serve(ctx context.Context, manifests string) error {
 	recent := history.New(history.Options{Cache: s.cache, Aliases: s.aliases, Concluded: history.LogOutcome(log)})
 	defer recent.Close()
 	s.parts = handlers.Parts{
-		Receiver: receiver, Index: s.index, Dispatcher: &dispatch.Dispatcher{Index: s.index, Begun: recent.Begin},
+		Receiver: receiver, Hooks: named, Index: s.index, Dispatcher: &dispatch.Dispatcher{Index: s.index, Begun: recent.Begin},
 		History: recent, Rejections: &history.Rejections{}, Metrics: instruments, Log: log,
 	}
 	s.cache.Notify(s.file)
@@ -151,7 +155,7 @@ func (s *service) logStart() {
 	log.Info("starting", zap.String("version", buildVersion()), zap.String("source", s.source), zap.Strings("senders", senders[scm.Signed]))
 	if unsigned := senders[scm.Unsigned]; len(unsigned) > 0 {
 		log.Warn("anyone can ask for refreshes as these senders (REFNUDGE_ALLOW_UNSIGNED)", zap.Strings("senders", unsigned))
-	} else if len(senders[scm.Signed]) == 0 {
+	} else if len(senders[scm.Signed]) == 0 && len(s.parts.Hooks.All()) == 0 {
 		log.Warn("no sender has a secret, so every delivery gets 401: see refnudge serve --help")
 	}
 }

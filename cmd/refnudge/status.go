@@ -104,6 +104,9 @@ func printReport(w io.Writer, report exposure.Report) error {
 		{"URL:", cmp.Or(report.URL, "none")},
 		{"Namespace:", report.Namespace},
 	}
+	for _, hook := range report.Hooks {
+		rows = append(rows, []string{"Hook " + hook.Name + ":", cmp.Or(hook.URL, "none")})
+	}
 	for _, note := range report.Notes {
 		rows = append(rows, []string{"Not read:", note})
 	}

@@ -47,13 +47,30 @@ groups:
       # increase() misses the delivery that starts a series, hence the last line.
       - alert: RefnudgeSenderRejected
         expr: |
-          sum by (sender) (increase(refnudge_deliveries_total{outcome="not_verified"}[30m])) > 2
-          unless sum by (sender) (increase(refnudge_deliveries_total{event!="unknown"}[30m])) > 0
-          unless sum by (sender) (refnudge_deliveries_total{event!="unknown"} unless refnudge_deliveries_total offset 30m)
+          sum by (hook, sender) (increase(refnudge_deliveries_total{outcome="not_verified"}[30m])) > 2
+          unless sum by (hook, sender) (increase(refnudge_deliveries_total{event!="unknown"}[30m])) > 0
+          unless sum by (hook, sender) (refnudge_deliveries_total{event!="unknown"} unless refnudge_deliveries_total offset 30m)
         for: 5m
         labels: {severity: warning}
         annotations:
-          summary: Every delivery from {{ $labels.sender }} fails verification. Has its secret changed?
+          summary: Every delivery from {{ $labels.sender }}{{ with $labels.hook }} to hook {{ . }}{{ end }} fails verification. Has its secret changed?
+
+      - alert: RefnudgeHookRejected
+        expr: |
+          sum by (hook) (increase(refnudge_deliveries_total{hook!="",outcome=~"no_secret|out_of_scope"}[30m])) > 2
+          unless sum by (hook) (increase(refnudge_deliveries_total{event!="unknown"}[30m])) > 0
+          unless sum by (hook) (refnudge_deliveries_total{event!="unknown"} unless refnudge_deliveries_total offset 30m)
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: Hook {{ $labels.hook }} refuses every delivery. Is its secret missing, or are its repos wrong?
+
+      - alert: RefnudgeConfigBroken
+        expr: min(refnudge_config_healthy) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: refnudge cannot use its config file, and a new pod would not start. Its log says why.
 
       - alert: RefnudgeShedding
         expr: sum(rate(refnudge_deliveries_total{outcome=~"overloaded|not_synced"}[2m])) > 0

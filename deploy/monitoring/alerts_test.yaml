@@ -34,3 +34,21 @@ tests:
           - {labels: '{alertname="RefnudgeQueueStuck"}', value: 1}
           - {labels: '{alertname="RefnudgeSenderRejected",sender="gitlab"}', value: 1}
           - {labels: '{alertname="RefnudgeShedding"}', value: 1}
+
+  - name: one team's broken hook shows while the others work
+    interval: 30s
+    input_series:
+      - {series: refnudge_build_info, values: 1x60}
+      - {series: refnudge_config_healthy, values: 0x60}
+      - {series: 'refnudge_deliveries_total{sender="github",event="push",outcome="refreshed"}', values: 0+1x60}
+      - {series: 'refnudge_deliveries_total{hook="a",sender="github",event="push",outcome="refreshed"}', values: 0+1x60}
+      - {series: 'refnudge_deliveries_total{hook="a",sender="github",event="unknown",outcome="out_of_scope"}', values: 0+1x60}
+      - {series: 'refnudge_deliveries_total{hook="b",sender="github",event="unknown",outcome="not_verified"}', values: 0+1x60}
+      - {series: 'refnudge_deliveries_total{hook="c",sender="github",event="unknown",outcome="no_secret"}', values: 0+1x60}
+    promql_expr_test:
+      - expr: count by (alertname, hook) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - {labels: '{alertname="RefnudgeSenderRejected",hook="b"}', value: 1}
+          - {labels: '{alertname="RefnudgeHookRejected",hook="c"}', value: 1}
+          - {labels: '{alertname="RefnudgeConfigBroken"}', value: 1}

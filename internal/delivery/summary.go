@@ -19,6 +19,7 @@ const maxRefs = 10
 type Summary struct {
 	ID       string     `json:"id,omitempty"`
 	Received time.Time  `json:"received,omitzero"`
+	Hook     string     `json:"hook,omitempty"`
 	Sender   string     `json:"sender"`
 	Event    event.Kind `json:"event"`
 	// SenderID is the id that the sender's own delivery log shows.
@@ -36,7 +37,7 @@ type Summary struct {
 func (d *Delivery) Summarise() Summary {
 	e := &d.Event
 	summary := Summary{
-		ID: d.ID, Received: d.Received, Sender: e.Sender, Event: e.Kind, SenderID: e.ID, Commit: e.Commit(), PullRequest: e.Request,
+		ID: d.ID, Received: d.Received, Hook: e.Hook, Sender: e.Sender, Event: e.Kind, SenderID: e.ID, Commit: e.Commit(), PullRequest: e.Request,
 		Ignored: e.Ignored, Matched: len(d.Targets), NearMisses: d.NearMisses,
 	}
 	if len(e.Repos) > 0 {
@@ -53,6 +54,9 @@ func (s *Summary) LogFields() []zap.Field {
 	fields := append(make([]zap.Field, 0, 20),
 		zap.String("id", s.ID), zap.String("sender", s.Sender), zap.String("event", string(s.Event)), zap.String("delivery", s.SenderID),
 		zap.String("repository", s.Repository), zap.Strings("refs", s.Refs), zap.String("commit", s.Commit), zap.Int("matched", s.Matched))
+	if s.Hook != "" {
+		fields = append(fields, zap.String("hook", s.Hook))
+	}
 	if s.PullRequest.Number != 0 {
 		fields = append(fields, zap.Int("pullRequest", s.PullRequest.Number), zap.String("action", s.PullRequest.Action))
 	}

@@ -41,6 +41,7 @@ type Report struct {
 	Reason    string    `json:"reason"`
 	Namespace string    `json:"namespace"`
 	Addresses []Address `json:"addresses"`
+	Hooks     []Hook    `json:"hooks,omitempty"`
 	// Notes name what could not be looked at.
 	Notes []string `json:"notes,omitempty"`
 }
@@ -89,7 +90,7 @@ func (o *Objects) Judge(defaultPath string) Report {
 	headline := slices.MinFunc(report.Addresses, func(a, b Address) int {
 		return cmp.Or(cmp.Compare(a.precedence(), b.precedence()), cmp.Compare(a.Phase.rank(), b.Phase.rank()))
 	})
-	report.URL = headline.URL
+	report.URL, report.Hooks = headline.URL, o.hooks(headline.URL)
 	// A refusal counts wherever it is; a wait, only on the headline's own object.
 	deciding := headline
 	for _, address := range report.Addresses {

@@ -75,7 +75,7 @@ func (h *History) Begin(d *delivery.Delivery) {
 	switch {
 	case d.Event.Ignored != "":
 		h.ignored = slices.DeleteFunc(h.ignored, func(earlier *record) bool {
-			alike := earlier.Event.Sender == d.Event.Sender && earlier.Event.Ignored == d.Event.Ignored
+			alike := earlier.Event.Hook == d.Event.Hook && earlier.Event.Sender == d.Event.Sender && earlier.Event.Ignored == d.Event.Ignored
 			if alike {
 				added.count += earlier.count
 			}

@@ -8,11 +8,12 @@ import (
 	"github.com/refnudge/refnudge/internal/limits"
 )
 
-// Rejection is the last of the refused requests with one sender and code. It holds
+// Rejection is the last of the refused requests with one hook, sender and code. It holds
 // nothing that the caller wrote.
 type Rejection struct {
 	Received time.Time `json:"received"`
 	Remote   string    `json:"remote"`
+	Hook     string    `json:"hook,omitempty"`
 	Sender   string    `json:"sender"`
 	Status   int       `json:"status"`
 	Code     string    `json:"code"`
@@ -32,7 +33,9 @@ func (r *Rejections) Add(added Rejection) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	added.Count = 1
-	if i := slices.IndexFunc(r.groups, func(group Rejection) bool { return group.Sender == added.Sender && group.Code == added.Code }); i >= 0 {
+	if i := slices.IndexFunc(r.groups, func(group Rejection) bool {
+		return group.Hook == added.Hook && group.Sender == added.Sender && group.Code == added.Code
+	}); i >= 0 {
 		added.Count += r.groups[i].Count
 		r.groups = slices.Delete(r.groups, i, i+1)
 	}

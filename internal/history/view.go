@@ -45,7 +45,7 @@ type Object struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Search returns the deliveries, newest first, whose repository, refs, commit, ids or
+// Search returns the deliveries, newest first, whose hook, repository, refs, commit, ids or
 // objects hold each word of the text. Each shows at most limit objects.
 func (h *History) Search(text string, limit int) []Delivery {
 	words := strings.Fields(strings.ToLower(text))
@@ -54,7 +54,7 @@ func (h *History) Search(text string, limit int) []Delivery {
 	found := []Delivery{}
 	for _, r := range slices.Concat(h.matched, h.unmatched, h.ignored) {
 		summary := r.Summarise()
-		own := strings.ToLower(strings.Join(append(summary.Refs, summary.Repository, summary.Commit, summary.ID, summary.SenderID), " "))
+		own := strings.ToLower(strings.Join(append(summary.Refs, summary.Repository, summary.Commit, summary.ID, summary.SenderID, summary.Hook), " "))
 		sought := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return strings.Contains(own, word) })
 		if len(sought) == 0 || r.names(sought) {
 			// With only the delivery's own words, an object may still be named by the last.

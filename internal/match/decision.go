@@ -18,7 +18,8 @@ type Decision struct {
 	ref          string
 	filesKnown   bool
 	// unsure is set if the object ran out of steps.
-	unsure bool
+	unsure   bool
+	withheld bool
 }
 
 // Key names the object.
@@ -26,6 +27,9 @@ func (d Decision) Key() argocd.Key { return d.key }
 
 // Refresh tells a match from a near miss.
 func (d Decision) Refresh() bool { return d.verdict == affected }
+
+// Withheld reports whether the object reads more than the event's hooks speak for.
+func (d Decision) Withheld() bool { return d.withheld }
 
 // Reason words the decision for a person.
 func (d Decision) Reason() string {

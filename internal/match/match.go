@@ -13,6 +13,8 @@ type Result struct {
 	// Targets are all the objects to refresh, sets first.
 	Targets    []Target
 	NearMisses int
+	// WithheldMisses are those of the NearMisses that the sender may not learn of.
+	WithheldMisses int
 	// Decisions explain the first Targets, in order, and then the nearest misses.
 	Decisions []Decision
 	// Misses are the few nearest, however many Targets there are.
@@ -21,11 +23,12 @@ type Result struct {
 
 // query is an event with what every subscription would work out about it.
 type query struct {
-	event *event.Event
-	repos []repo.ID
-	refs  []pushedRef
-	files changedFiles
-	goals map[goalKey]*Goal
+	event  *event.Event
+	repos  []repo.ID
+	refs   []pushedRef
+	files  changedFiles
+	goals  map[goalKey]*Goal
+	scopes scopes
 	// steps are left to the object that is being judged. Without them it is refreshed.
 	steps budget
 }
@@ -40,14 +43,18 @@ func (x *Index) Match(e *event.Event, limit int) Result {
 		return Result{}
 	}
 	repos := x.aliases.Expand(e.Repos)
+	within := scopes{all: e.Scopes, aliases: x.aliases}
 	if e.UnderPrefix {
-		repos = x.underAnyPrefix(repos)
+		// A prefix may as well be another team's group.
+		repos = slices.DeleteFunc(slices.Clone(x.underAnyPrefix(repos)), func(id repo.ID) bool { return !within.cover(id) })
 	}
 	candidates := x.candidates(repos)
 	if len(candidates) == 0 {
 		return Result{}
 	}
-	return newQuery(e, repos).decide(candidates, limit)
+	q := newQuery(e, repos)
+	q.scopes = within
+	return q.decide(candidates, limit)
 }
 
 func (q *query) decide(candidates []*entry, limit int) Result {
@@ -60,8 +67,11 @@ func (q *query) decide(candidates []*entry, limit int) Result {
 		granted := min(limits.AssuredSteps+shared, limits.ObjectSteps)
 		q.steps = budget{granted}
 		decision, ref := q.decideOne(candidate)
+		decision.withheld = decision.verdict != unrelated && q.withholds(candidate, decision)
 		if decision.verdict == affected {
-			result.Targets = append(result.Targets, q.target(candidate, decision.subscription, ref))
+			target := q.target(candidate, decision.subscription, ref)
+			target.Withheld = decision.withheld
+			result.Targets = append(result.Targets, target)
 		}
 		shared -= max(granted-max(q.steps.left, 0)-limits.AssuredSteps, 0)
 		if decision.verdict == unrelated {
@@ -69,6 +79,9 @@ func (q *query) decide(candidates []*entry, limit int) Result {
 		}
 		if decision.verdict != affected {
 			result.NearMisses++
+			if decision.withheld {
+				result.WithheldMisses++
+			}
 		}
 		if kept := &byVerdict[decision.verdict]; len(*kept) < limit {
 			*kept = append(*kept, decision)

@@ -19,6 +19,9 @@ type Target struct {
 	Hard bool
 	// Changed is set for an Application that renders from a listed file.
 	Changed bool
+	// Withheld is set for one that reads more than the event's hooks speak for. It is
+	// refreshed, but the sender is not told of it.
+	Withheld bool
 	// Goal is what its status should come to show. It is nil where that is not known.
 	Goal *Goal
 }

@@ -1,5 +1,5 @@
 // Package metrics declares every Prometheus metric. Label values come from
-// fixed lists in the code, never from a request.
+// fixed lists in the code or from the config file, never from a request.
 package metrics
 
 import (
@@ -51,7 +51,7 @@ func New(version string) *Metrics {
 	gauge("build_info", "Always 1; the labels name the build.", "version", "goversion").
 		WithLabelValues(version, runtime.Version()).Set(1)
 	return &Metrics{
-		Deliveries:     counter("deliveries_total", "Requests to the webhook.", "sender", "event", "outcome"),
+		Deliveries:     counter("deliveries_total", "Requests to the webhook.", "hook", "sender", "event", "outcome"),
 		ReplyDuration:  seconds("reply_duration_seconds", "Time from a request's headers to its reply.").WithLabelValues().(prometheus.Histogram),
 		Refreshes:      counter("refreshes_total", "Attempts to write a refresh to Kubernetes.", "kind", "result"),
 		StoreDuration:  seconds("store_duration_seconds", "Time from a delivery to the write that follows it.", "kind"),

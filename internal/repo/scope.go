@@ -27,3 +27,28 @@ func ParseScope(entries []string) (Scope, error) {
 func (s Scope) Covers(id ID) bool {
 	return slices.ContainsFunc(s, func(pattern ID) bool { return pattern.Covers(id) })
 }
+
+// Keep returns the names that are in the scope. One that has no host gets that of each
+// pattern that covers it, since it would otherwise stand for its path on every host.
+func (s Scope) Keep(names []ID) (kept []ID) {
+	for _, name := range names {
+		if !name.isPlain() {
+			continue
+		}
+		for _, pattern := range s {
+			pinned := name
+			if name.Host == "" && pattern.Host != Wildcard {
+				pinned.Host = pattern.Host
+			}
+			if pattern.Covers(pinned) && !slices.Contains(kept, pinned) {
+				kept = append(kept, pinned)
+			}
+		}
+	}
+	return kept
+}
+
+// isPlain is false for a name that a server, or a second decoding, could take for another.
+func (id ID) isPlain() bool {
+	return !id.IsPattern() && !strings.ContainsAny(id.Path, `%\`) && !strings.Contains("/"+id.Path+"/", "/../")
+}

@@ -44,6 +44,8 @@ type Receiver struct {
 	senders  Senders
 	secrets  func() secrets.Set
 	unsigned []string
+	// hook is empty for the unnamed one.
+	hook string
 }
 
 // NewReceiver returns a Receiver that lets the senders named in unsigned
@@ -55,6 +57,11 @@ func NewReceiver(senders Senders, current func() secrets.Set, unsigned []string)
 		}
 	}
 	return &Receiver{senders: senders, secrets: current, unsigned: unsigned}, nil
+}
+
+// NewHookReceiver returns a named hook's Receiver, which takes nothing unsigned.
+func NewHookReceiver(senders Senders, current func() secrets.Set, hook string) *Receiver {
+	return &Receiver{senders: senders, secrets: current, hook: hook}
 }
 
 // Senders returns the senders that it knows.
@@ -84,10 +91,12 @@ func (r *Receiver) Receive(d *Delivery) (Message, *Refusal) {
 
 	access, key, isMessage := r.Access(sender), sender.keyInUse(r.secrets()), d.Header.Get(MessageHeader) != ""
 	switch {
+	case access == Closed && r.hook != "":
+		return refuse(NoSecret, fmt.Sprintf("%s has no usable secret: put hooks/%s/%s in REFNUDGE_SECRETS_DIR", sender.Name, r.hook, key))
 	case access == Closed, access == Unsigned && isMessage:
 		return refuse(NoSecret, fmt.Sprintf("%s has no usable secret: set %s, or put %s in REFNUDGE_SECRETS_DIR", sender.Name, key.EnvVar(), key))
 	case access == Signed && !sender.verifies(d, r.secrets()):
-		return refuse(NotVerified, fmt.Sprintf("the signature or credentials are missing or wrong: give the hook the secret in %s (%s)", key, key.EnvVar()))
+		return refuse(NotVerified, "the signature or credentials are missing or wrong: give the hook the secret in "+r.placeOf(key))
 	}
 
 	var (
@@ -104,6 +113,13 @@ func (r *Receiver) Receive(d *Delivery) (Message, *Refusal) {
 	}
 	m.Event.Verified = access == Signed
 	return m, nil
+}
+
+func (r *Receiver) placeOf(key secrets.Key) string {
+	if r.hook != "" {
+		return fmt.Sprintf("hooks/%s/%s", r.hook, key)
+	}
+	return fmt.Sprintf("%s (%s)", key, key.EnvVar())
 }
 
 // Access says how the sender's deliveries are admitted.

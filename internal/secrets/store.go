@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 
 	"go.uber.org/zap"
@@ -16,7 +17,9 @@ import (
 
 // Store holds the current secrets, from a directory and the environment.
 type Store struct {
-	dir     string
+	dir string
+	// isHook is set for a named hook's, to which the environment does not apply.
+	isHook  bool
 	keys    []Key
 	log     *zap.Logger
 	current atomic.Pointer[Set]
@@ -28,9 +31,26 @@ type Store struct {
 
 // NewStore reads the keys from dir, which may be empty, and the environment.
 func NewStore(dir string, keys []Key, log *zap.Logger) *Store {
-	s := &Store{dir: dir, keys: keys, log: log, sources: map[Key]string{}, failures: map[Key]bool{}}
+	return (&Store{dir: dir, keys: keys, log: log}).start()
+}
+
+// HookDir is where a named hook's secrets are, or empty if there is no directory of secrets.
+func HookDir(dir, hook string) string {
+	if dir == "" {
+		return ""
+	}
+	return filepath.Join(dir, "hooks", hook)
+}
+
+// NewHookStore reads a named hook's keys, from its own part of dir alone.
+func NewHookStore(dir, hook string, keys []Key, log *zap.Logger) *Store {
+	return (&Store{dir: HookDir(dir, hook), isHook: true, keys: keys, log: log.With(zap.String("hook", hook))}).start()
+}
+
+func (s *Store) start() *Store {
+	s.sources, s.failures = map[Key]string{}, map[Key]bool{}
 	s.current.Store(&Set{})
-	s.reload()
+	s.Reload()
 	s.started = true
 	return s
 }
@@ -41,14 +61,16 @@ func (s *Store) Current() Set { return *s.current.Load() }
 // Watch reloads the secrets until ctx ends.
 func (s *Store) Watch(ctx context.Context) {
 	if s.dir != "" {
-		textfile.Poll(ctx, s.reload)
+		textfile.Poll(ctx, s.Reload)
 	}
 }
 
-func (s *Store) reload() {
+// Reload reads the secrets again. Calls must not overlap.
+func (s *Store) Reload() {
+	mayExist := s.list()
 	set := maps.Clone(s.Current())
 	for _, key := range s.keys {
-		source, err := s.read(key)
+		source, err := s.read(key, mayExist(key))
 		failedBefore := s.failures[key]
 		s.failures[key] = err != nil
 		switch {
@@ -67,9 +89,20 @@ func (s *Store) reload() {
 	s.current.Store(&set)
 }
 
-func (s *Store) read(key Key) (string, error) {
-	source := os.Getenv(key.EnvVar())
-	if s.dir == "" {
+// list spares trying every key of every hook. If it fails, each read will say why.
+func (s *Store) list() (mayExist func(Key) bool) {
+	entries, err := os.ReadDir(s.dir)
+	failed := err != nil && !errors.Is(err, fs.ErrNotExist)
+	return func(key Key) bool {
+		return failed || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == string(key) })
+	}
+}
+
+func (s *Store) read(key Key, mayExist bool) (source string, err error) {
+	if !s.isHook {
+		source = os.Getenv(key.EnvVar())
+	}
+	if !mayExist {
 		return source, nil
 	}
 	text, err := textfile.Read(filepath.Join(s.dir, string(key)))
