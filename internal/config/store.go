@@ -55,7 +55,7 @@ func (s *Store) Current() *File { return s.current.Load() }
 func (s *Store) Watch(ctx context.Context, log *zap.Logger, report func(good bool)) {
 	report(true)
 	if s.path != "" {
-		textfile.Poll(ctx, func() { report(s.reload(log)) })
+		secrets.Poll(ctx, func() { report(s.reload(log)) })
 	}
 }
 

@@ -61,7 +61,7 @@ func (s *Store) Current() Set { return *s.current.Load() }
 // Watch reloads the secrets until ctx ends.
 func (s *Store) Watch(ctx context.Context) {
 	if s.dir != "" {
-		textfile.Poll(ctx, s.Reload)
+		Poll(ctx, s.Reload)
 	}
 }
 
