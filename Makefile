@@ -24,7 +24,7 @@ demo: ## Send a push through refnudge to a throwaway kube-apiserver
 	@go run ./test/demo
 
 test: ## Run every test, with the race detector and real servers
-	@$(tools) kube-apiserver kubectl helm gitea actionlint haproxy promtool chromium argocd redis-server
+	@$(tools) kube-apiserver kubectl helm gitea docker-registry actionlint haproxy promtool chromium argocd redis-server
 	go test -race -count 1 -parallel 4 -tags e2e -timeout 30m ./...
 
 test-argocd: ## Run the long trials under the real Argo CD, or those that match RUN

@@ -86,7 +86,7 @@ func (h *Webhook) serve(w http.ResponseWriter, r *http.Request, hook *hooks.Hook
 // receive returns an authentic message that can be acted on now, or a refusal.
 func (h *Webhook) receive(r *http.Request, hook *hooks.Hook) (m scm.Message, refused *scm.Refusal) {
 	err := h.bodies.Read(intake.CallerOf(r.Context()), r.Body, r.ContentLength, func(body []byte) bool {
-		m, refused = hook.Receiver.Receive(&scm.Delivery{Header: r.Header, Body: body})
+		m, refused = hook.Receiver.Receive(&scm.Delivery{Header: r.Header, Body: body, Query: r.URL.Query()})
 		return refused == nil
 	})
 	if err != nil {

@@ -52,6 +52,7 @@ install() {
     argocd) from_conda argocd argocd-cli=3.4.3 ;;
     gitea | redis-server) from_conda "$1" "$1" ;;
     haproxy) from_debian haproxy haproxy usr/sbin/haproxy ;;
+    docker-registry) from_debian docker-registry docker-registry usr/bin/docker-registry ;;
     chromium) from_debian chromium chromium usr/lib/chromium/chromium ;;
     promtool) from_debian promtool promtool usr/bin/promtool 2>/dev/null || from_debian promtool prometheus usr/bin/promtool ;;
     *) return 1 ;;

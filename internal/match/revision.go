@@ -73,7 +73,7 @@ func (r *revision) follows(ref *pushedRef) bool {
 		return false
 	}
 	for _, name := range ref.names {
-		if repo.Fits(r.name, name) {
+		if repo.Fits(r.name, name) || (ref.Type == event.Tag && ref.After == "" && repo.Fits(strings.ToLower(r.name), name)) { // Gitea reports an image's tag in lower case.
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"regexp"
 	"slices"
@@ -21,8 +22,15 @@ import (
 // fixture is one case of testdata/SENDER.yaml.
 type fixture struct {
 	Name, Event, Want string
+	Query             queryText
 	Header            map[string]string
 	Payload           json.RawMessage
+}
+
+type queryText string
+
+func (q queryText) values() url.Values {
+	return (&url.URL{RawQuery: string(q)}).Query()
 }
 
 func fixtures(t testing.TB, sender string) []fixture {
@@ -111,6 +119,7 @@ func eachFixture(t *testing.T, check func(sender string, c fixture)) {
 func (c fixture) decode(t *testing.T, senderName string) string {
 	t.Helper()
 	sender, delivery := restore(t, c.Payload, senderName, c.Event)
+	delivery.Query = c.Query.values()
 	for name, value := range c.Header {
 		delivery.Header.Set(name, value)
 	}

@@ -10,6 +10,8 @@ import (
 type Delivery struct {
 	Header http.Header
 	Body   []byte
+	// Query may hold a secret, so it is never logged or shown.
+	Query url.Values
 
 	// Each of these is worked out once, when it is first needed.
 	payload, shortened []byte

@@ -14,6 +14,15 @@ func FuzzBitbucketCloud(f *testing.F)      { fuzzDecoder(f, "bitbucket-cloud") }
 func FuzzBitbucketDataCenter(f *testing.F) { fuzzDecoder(f, "bitbucket-datacenter") }
 func FuzzAzureDevOps(f *testing.F)         { fuzzDecoder(f, "azure-devops") }
 func FuzzHarbor(f *testing.F)              { fuzzDecoder(f, "harbor") }
+func FuzzNexus(f *testing.F)               { fuzzDecoder(f, "nexus") }
+func FuzzArtifactory(f *testing.F)         { fuzzDecoder(f, "artifactory") }
+func FuzzCodeCommit(f *testing.F)          { fuzzDecoder(f, "codecommit") }
+func FuzzECR(f *testing.F)                 { fuzzDecoder(f, "ecr") }
+func FuzzACR(f *testing.F)                 { fuzzDecoder(f, "acr") }
+func FuzzArtifactRegistry(f *testing.F)    { fuzzDecoder(f, "artifact-registry") }
+func FuzzQuay(f *testing.F)                { fuzzDecoder(f, "quay") }
+func FuzzDockerHub(f *testing.F)           { fuzzDecoder(f, "docker-hub") }
+func FuzzDistribution(f *testing.F)        { fuzzDecoder(f, "distribution") }
 func FuzzGeneric(f *testing.F)             { fuzzDecoder(f, "generic") }
 
 // fuzzDecoder checks that any payload gives an error, an ignored event, or one

@@ -16,6 +16,9 @@ func giteaFamily(name, headerPrefix string) *Sender {
 			signature{credential: credential{key: "webhook.gogs.secret", header: headerPrefix + "Signature"}, ofPayload: true},
 		},
 		eventOf: func(d *Delivery) string {
+			if d.has("package.type") {
+				return "package"
+			}
 			// GitHub's payloads have the same shape, but neither of these fields.
 			if !d.has("repository.stars_count") && !d.has("repository.owner.username") {
 				return ""
@@ -60,6 +63,8 @@ func decodeGitea(d *Delivery, name string) (draft, error) {
 			e.nameAsFormerly("", p.Changes.Name.From)
 			return e
 		})
+	case "package":
+		return decodeGiteaPackage(d)
 	default:
 		return unused(name)
 	}

@@ -38,6 +38,10 @@ func receive(t *testing.T, set secrets.Set, unsigned []string, body, headers str
 	delivery := &scm.Delivery{Header: http.Header{}, Body: []byte(body)}
 	for header := range strings.SplitSeq(headers, "|") {
 		name, value, _ := strings.Cut(header, ": ")
+		if query, ok := strings.CutPrefix(header, "?"); ok {
+			delivery.Query = queryText(query).values()
+			continue
+		}
 		delivery.Header.Set(name, value)
 	}
 	message, refused := receiver.Receive(delivery)
@@ -155,6 +159,7 @@ func TestWhatSendSignsTheServerAccepts(t *testing.T) {
 	for _, sender := range scm.All() {
 		first := fixtures(t, sender.Name)[0]
 		_, delivery := restore(t, first.Payload, sender.Name, first.Event)
+		delivery.Query = first.Query.values()
 		sender.Sign(delivery, set)
 		message, refused := receiver.Receive(delivery)
 		if event := message.Event; refused != nil || event.Sender != sender.Name || !event.Verified {

@@ -15,7 +15,8 @@ import (
 type Senders []*Sender
 
 // All returns every sender. The order matters, because they imitate each other:
-// Forgejo sends Gitea's headers, Gitea sends Gogs', and Gogs sends GitHub's.
+// Forgejo sends Gitea's headers, Gitea sends Gogs', and Gogs sends GitHub's. The
+// registries come before generic, which takes any other request with a Bearer token.
 func All() Senders {
 	return Senders{
 		giteaFamily("forgejo", "X-Forgejo-"),
@@ -27,6 +28,16 @@ func All() Senders {
 		bitbucketDataCenter(),
 		azureDevOps(),
 		harbor(),
+		nexus(),
+		artifactory(),
+		codeCommit(),
+		ecr(),
+		acr(),
+		artifactRegistry(),
+		quay(),
+		dockerHub(),
+		distribution(),
+		unknownRegistry(),
 		generic(),
 	}
 }

@@ -59,6 +59,20 @@ ENABLED = false
 	return addr
 }
 
+// postToGitea creates something, as acme.
+func postToGitea(t *testing.T, addr, path, body string) {
+	t.Helper()
+	request := harness.Delivery{Header: map[string]string{"Content-Type": "application/json"}, Body: []byte(body)}
+	reply, err := request.Post(harness.NewClient(false), "http://"+giteaLogin+"@"+addr+path)
+	harness.Check(t, err)
+	expect(t, reply, http.StatusCreated)
+}
+
+func giteaHook(replica *harness.Replica, contentType, events string) string {
+	return fmt.Sprintf(`{"type":"gitea","active":true,"events":[%s],"config":{"url":%q,"content_type":%q,"secret":%q}}`,
+		events, replica.URL+"/api/webhook", contentType, harness.Secret)
+}
+
 func TestARealGiteaDeliversPushesAndPullRequests(t *testing.T) {
 	n, addr := namespace(t), startGitea(t)
 	// The objects know the server by another name, as they would inside a cluster.
@@ -73,14 +87,9 @@ func TestARealGiteaDeliversPushesAndPullRequests(t *testing.T) {
 	replica := refnudge.Serve(t, n.Kubeconfig(), "REFNUDGE_GOGS_SECRET="+harness.Secret, "REFNUDGE_HOST_ALIASES=gitea.gitea.svc=127.0.0.1")
 
 	base, work := "http://"+giteaLogin+"@"+addr, t.TempDir()
-	create := func(path, body string) {
-		reply, err := harness.Delivery{Header: map[string]string{"Content-Type": "application/json"}, Body: []byte(body)}.Post(harness.NewClient(false), base+"/api/v1"+path)
-		harness.Check(t, err)
-		expect(t, reply, http.StatusCreated)
-	}
+	create := func(path, body string) { postToGitea(t, addr, "/api/v1"+path, body) }
 	hook := func(contentType, events string) {
-		create("/repos/acme/deploy/hooks", fmt.Sprintf(`{"type":"gitea","active":true,"events":[%s],"config":{"url":%q,"content_type":%q,"secret":%q}}`,
-			events, replica.URL+"/api/webhook", contentType, harness.Secret))
+		create("/repos/acme/deploy/hooks", giteaHook(replica, contentType, events))
 	}
 	git := func(args ...string) { harness.Output(t, harness.Git(work, args...)) }
 	commit := func(file, ref string) {

@@ -47,3 +47,11 @@
   want: >-
     repository example.com/gitea/acme/new code.example.com/acme/new example.com/acme/new
     example.com/gitea/acme/old code.example.com/acme/old example.com/acme/old change=existence
+- name: an image
+  payload: {action: created, package: &image {type: container, owner: {login: Shop}, name: helm/api, version: 2.0.1, html_url: "https://h.example/git/Shop/-/packages/container/helm%2Fapi/2.0.1"}}
+  want: artifact h.example/shop/helm/api refs/tags/2.0.1
+- {name: an image by digest, payload: {package: {<<: *image, version: "sha256:ab"}}, want: ignored artifact}
+- name: a deleted classic chart under a prefix
+  payload: {action: deleted, package: {<<: *image, type: helm, name: api, html_url: "https://h.example/git/Shop/-/packages/helm/api/2.0.1"}}
+  want: artifact h.example/git/api/packages/shop/helm/api refs/tags/2.0.1
+- {name: another package, payload: {package: {<<: *image, type: npm}}, want: ignored artifact}

@@ -1,0 +1,2 @@
+- {name: a push, payload: {push_data: {tag: 2.0.1}, repository: {repo_name: acme/api, owner: acme}}, want: artifact docker.io/acme/api refs/tags/2.0.1}
+- {name: no tag, payload: {push_data: {}, repository: {repo_name: acme/api}}, want: ignored artifact}

@@ -1,0 +1,1 @@
+- {name: a body from a template, query: registry=r.example.com, payload: {text: pushed}, want: ignored other}
