@@ -2,6 +2,7 @@ package scm
 
 import (
 	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/limits"
 )
 
 func quay() *Sender {
@@ -24,7 +25,8 @@ func decodeQuay(d *Delivery, _ string) (draft, error) {
 		if name := imageName(p.URL); name != "" {
 			e.nameArtifact(d, name, rootOf(p.URL))
 		}
-		for _, tag := range p.Tags {
+		// One too many is enough to count for every tag.
+		for _, tag := range p.Tags[:min(len(p.Tags), limits.MaxRefs+1)] {
 			e.Refs = append(e.Refs, event.Ref{Type: event.Tag, Name: tag})
 		}
 		return e
