@@ -2,7 +2,7 @@ package scm_test
 
 import (
 	"crypto/hmac"
-	"crypto/sha1" //nolint:gosec // Nexus signs with it.
+	"crypto/sha1"
 	"encoding/hex"
 	"slices"
 	"testing"
