@@ -41,6 +41,15 @@ secrets:
   #   webhook.github.secret: {name: github-webhook, key: secret}
   from: {}
 
+# A URL for each team, at webhookPath/NAME, that speaks only for its repositories. Its
+# Secret has the usual webhook.* keys, and need not exist:
+#   - {name: team-a, repos: [github.com/team-a/*], secretName: team-a-webhook}
+hooks: []
+# The refnudges of other clusters, which get each verified event, or those about repos.
+# The Secret has the target's webhook.generic.secret, and may have a ca.crt:
+#   - {name: eu, url: https://hook.eu.example.com/api/webhook, secretName: forward-eu}
+forward: []
+
 # HTTPS between the balancer and the pod.
 tls:
   # A kubernetes.io/tls Secret, reloaded when it changes.
@@ -79,7 +88,7 @@ ingress:
   labels: {}
   # Defaults to webhookPath.
   path: ""
-  # Prefix, Exact or ImplementationSpecific.
+  # Prefix, Exact or ImplementationSpecific. hooks need Prefix.
   pathType: Prefix
   # Terminate TLS for hostname with the Secret <name>-tls, such as refnudge-tls.
   tls: false

@@ -5,6 +5,7 @@ package e2e
 import (
 	"context"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -67,24 +68,60 @@ func read[Object client.Object](t *testing.T, n *harness.Namespace, into Object)
 	return into
 }
 
-// runPod does the kubelet's part: the pod's account, environment and secret files.
+// runPod does the kubelet's part: the pod's account, environment and files.
 func runPod(t *testing.T, n *harness.Namespace, pod *corev1.PodSpec) *harness.Replica {
 	t.Helper()
-	dir := t.TempDir()
-	for _, source := range pod.Volumes[0].Projected.Sources {
-		var secret corev1.Secret
-		harness.Check(t, client.IgnoreNotFound(n.Client.Get(context.Background(), client.ObjectKey{Namespace: n.Name, Name: source.Secret.Name}, &secret)))
-		for _, item := range source.Secret.Items {
-			if value, ok := secret.Data[item.Key]; ok {
-				harness.WriteFile(t, dir, item.Path, string(value))
-			}
-		}
+	root := t.TempDir()
+	for path, content := range podFiles(t, n, pod) {
+		path = filepath.Join(root, path)
+		harness.Check(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		harness.WriteFile(t, filepath.Dir(path), filepath.Base(path), content)
 	}
 	env := []string{n.KubeconfigAs(pod.ServiceAccountName), "REFNUDGE_GITHUB_SECRET="}
 	for _, variable := range pod.Containers[0].Env {
-		env = append(env, variable.Name+"="+strings.Replace(variable.Value, pod.Containers[0].VolumeMounts[0].MountPath, dir, 1))
+		for _, mount := range pod.Containers[0].VolumeMounts {
+			if strings.HasPrefix(variable.Value, mount.MountPath) {
+				harness.Check(t, os.MkdirAll(filepath.Join(root, mount.MountPath), 0o700))
+				variable.Value = filepath.Join(root, variable.Value)
+			}
+		}
+		env = append(env, variable.Name+"="+variable.Value)
 	}
 	return refnudge.Serve(t, env...)
+}
+
+// podFiles returns what the kubelet would mount, by path. It fails where the pod would not start.
+func podFiles(t *testing.T, n *harness.Namespace, pod *corev1.PodSpec) map[string]string {
+	t.Helper()
+	get := func(name string, into client.Object) error {
+		return n.Client.Get(context.Background(), client.ObjectKey{Namespace: n.Name, Name: name}, into)
+	}
+	files := map[string]string{}
+	for _, mount := range pod.Containers[0].VolumeMounts {
+		volume := pod.Volumes[slices.IndexFunc(pod.Volumes, func(v corev1.Volume) bool { return v.Name == mount.Name })]
+		if volume.ConfigMap != nil {
+			var config corev1.ConfigMap
+			harness.Check(t, get(volume.ConfigMap.Name, &config))
+			for key, value := range config.Data {
+				files[mount.MountPath+"/"+key] = value
+			}
+		}
+		if volume.Projected == nil {
+			continue
+		}
+		for _, source := range volume.Projected.Sources {
+			var secret corev1.Secret
+			harness.Check(t, client.IgnoreNotFound(get(source.Secret.Name, &secret)))
+			for _, item := range source.Secret.Items {
+				if value, ok := secret.Data[item.Key]; ok {
+					files[mount.MountPath+"/"+item.Path] = string(value)
+				} else if source.Secret.Optional == nil || !*source.Secret.Optional {
+					t.Fatalf("the pod waits for key %s of Secret %s", item.Key, source.Secret.Name)
+				}
+			}
+		}
+	}
+	return files
 }
 
 // patchError tries a merge patch, and returns why it was refused.
@@ -260,9 +297,15 @@ func TestTheChartRefusesWhatCannotWork(t *testing.T) {
 		"{route: {enabled: true}, tls: {selfSigned: true}}":                                                  "route.termination",
 		"route: {enabled: true, termination: reencrypt}":                                                     "tls.secretName",
 	} {
-		if result := template(t, values); (result.Code == 0) != (refusal == "") || !strings.Contains(result.Stderr, refusal) {
-			t.Errorf("%s: %d %s", values, result.Code, result.Stderr)
-		}
+		expectRefusal(t, values, refusal)
+	}
+}
+
+// expectRefusal expects the values to render if refusal is empty.
+func expectRefusal(t *testing.T, values, refusal string) {
+	t.Helper()
+	if result := template(t, values); (result.Code == 0) != (refusal == "") || !strings.Contains(result.Stderr, refusal) {
+		t.Errorf("%s: %d %s", values, result.Code, result.Stderr)
 	}
 }
 

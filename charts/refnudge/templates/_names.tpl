@@ -16,6 +16,10 @@
 {{ include "refnudge.name" . }}-journal
 {{- end -}}
 
+{{- define "refnudge.config" -}}
+{{ include "refnudge.name" . }}-config
+{{- end -}}
+
 {{- define "refnudge.selector" -}}
 app.kubernetes.io/name: refnudge
 app.kubernetes.io/instance: {{ .Release.Name | quote }}

@@ -51,4 +51,5 @@ v1beta1
 - webhook.gitlab.secret
 - webhook.gogs.secret
 - webhook.harbor.secret
+- webhook.registry.secret
 {{- end -}}

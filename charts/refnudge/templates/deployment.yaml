@@ -1,4 +1,5 @@
 {{- $secretKeys := include "refnudge.secretKeys" . | fromYamlArray }}
+{{- $hasConfig := or .Values.hooks .Values.forward }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -60,6 +61,9 @@ spec:
             {{- else }}
             {{- $_ := set $env "REFNUDGE_TLS_SELF_SIGNED" (include "refnudge.https" .) }}
             {{- end }}
+            {{- if $hasConfig }}
+            {{- $_ := set $env "REFNUDGE_CONFIG_FILE" "/etc/refnudge/config/config.yaml" }}
+            {{- end }}
             {{- range .Values.extraEnv }}
             {{- $_ := unset $env .name }}
             {{- end }}
@@ -98,6 +102,11 @@ spec:
             - name: secrets
               mountPath: /etc/refnudge/secrets
               readOnly: true
+            {{- if $hasConfig }}
+            - name: config
+              mountPath: /etc/refnudge/config
+              readOnly: true
+            {{- end }}
             {{- if .Values.tls.secretName }}
             - name: tls
               mountPath: /etc/refnudge/tls
@@ -132,6 +141,29 @@ spec:
                     - key: {{ $source.key | default $path | quote }}
                       path: {{ $path }}
               {{- end }}
+              {{- /* Optional, so that no team can stop the pod; itemised, so that none can choose a path. */}}
+              {{- range $hook := .Values.hooks }}
+              - secret:
+                  name: {{ quote .secretName }}
+                  optional: true
+                  items:
+                    {{- range $secretKeys }}
+                    - {key: {{ . }}, path: hooks/{{ $hook.name }}/{{ . }}}
+                    {{- end }}
+              {{- end }}
+              {{- range .Values.forward }}
+              - secret:
+                  name: {{ quote .secretName }}
+                  optional: true
+                  items:
+                    - {key: webhook.generic.secret, path: forward/{{ .name }}}
+                    - {key: ca.crt, path: forward/{{ .name }}.ca.crt}
+              {{- end }}
+        {{- if $hasConfig }}
+        - name: config
+          configMap:
+            name: {{ include "refnudge.config" . }}
+        {{- end }}
         {{- with .Values.tls.secretName }}
         - name: tls
           secret:

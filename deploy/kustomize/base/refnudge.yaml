@@ -252,6 +252,8 @@ spec:
                       path: webhook.gogs.secret
                     - key: webhook.harbor.secret
                       path: webhook.harbor.secret
+                    - key: webhook.registry.secret
+                      path: webhook.registry.secret
       topologySpreadConstraints:
         - topologyKey: topology.kubernetes.io/zone
           maxSkew: 1
