@@ -66,9 +66,10 @@ hooks:
 func TestNewPatternsAndURLsRestartNoPod(t *testing.T) {
 	n := namespace(t)
 	pod := install(t, n, valuesFile(t, twoHooks+twoTargets))
+	before := read(t, n, &appsv1.Deployment{}).Spec.Template
 	changed := strings.NewReplacer("acme", "other", "eu.example", "west.example").Replace(twoHooks + twoTargets)
 	harness.Output(t, tool(t, "helm", n.Kubeconfig(), "upgrade", "refnudge", "charts/refnudge", "-f", valuesFile(t, changed)))
-	if diff := cmp.Diff(*pod, read(t, n, &appsv1.Deployment{}).Spec.Template.Spec); diff != "" {
+	if diff := cmp.Diff(before, read(t, n, &appsv1.Deployment{}).Spec.Template); diff != "" {
 		t.Error(diff)
 	}
 	expectText(t, podFiles(t, n, pod)["/etc/refnudge/config/config.yaml"], "github.com/other/a*", "west.example.com")
