@@ -11,6 +11,7 @@ import (
 
 	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/dispatch"
+	"github.com/refnudge/refnudge/internal/forward"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/match"
 )
@@ -24,18 +25,24 @@ type reply struct {
 	Message string `json:"message"`
 	delivery.Summary
 	Decisions []delivery.Decision `json:"decisions,omitempty"`
+	Forwarded []forward.Result    `json:"forwarded,omitempty"`
 
 	status int
 }
 
 func newReply(receipt dispatch.Receipt) *reply {
 	d := receipt.Delivery
-	r := &reply{Summary: d.Summarise(), Decisions: d.Worded(receipt.Steps), status: http.StatusOK}
+	r := &reply{Summary: d.Summarise(), Decisions: d.Worded(receipt.Steps), Forwarded: receipt.Forwarded, status: http.StatusOK}
 	objects := plural(r.Matched, "object")
 	unwritten := r.Matched > len(receipt.Steps) || slices.Contains(receipt.Steps, delivery.Pending) || slices.Contains(receipt.Steps, delivery.Waiting)
 	switch {
 	case r.Ignored != "":
 		r.Outcome, r.Message, r.Ignored = "ignored", "ignored: "+r.Ignored, ""
+	case r.Matched == 0 && receipt.Unsafe != nil:
+		r.Outcome, r.status = "accepted", http.StatusAccepted
+		r.Message = "accepted: refnudge is forwarding it, but would not finish if it crashed, because it cannot write its journal: " + limits.Clip(receipt.Unsafe.Error())
+	case r.Matched == 0 && slices.ContainsFunc(r.Forwarded, func(result forward.Result) bool { return !result.Idle() }):
+		r.Outcome, r.Message = "forwarded", "nothing here is affected; it is for "+plural(len(r.Forwarded), "target")
 	case r.Matched == 0:
 		r.Outcome, r.Message = "no_match", "no Application or ApplicationSet is affected"
 	case receipt.Steps[0] == delivery.WouldRefresh:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +43,8 @@ func (n *narrator) tell(tally *progress.Tally, changed []progress.Row) {
 	named := changed[:min(len(changed), changesPerPoll, changesInAll-n.told)]
 	n.told += len(named)
 	for _, row := range named {
-		n.say(strings.TrimSuffix(fmt.Sprintf("%s: %s: %s", row.Key, row.Word, row.Detail), ": "))
+		line := fmt.Sprintf("%s: %s: %s: %s", row.Cluster, row.Key, row.Word, row.Detail)
+		n.say(strings.TrimSuffix(strings.TrimPrefix(line, ": "), ": "))
 	}
 	counts := countsOf(tally)
 	if counts != n.counts && len(named) < len(changed) {
@@ -76,9 +78,14 @@ func (e ending) print(out io.Writer, as format) error {
 	if len(e.Objects) == 0 {
 		return nil
 	}
-	table := [][]string{{"KIND", "NAME", "STANDING", "OUTCOME", "DETAIL"}}
+	table := [][]string{{"CLUSTER", "KIND", "NAME", "STANDING", "OUTCOME", "DETAIL"}}
 	for _, row := range e.Objects[:min(len(e.Objects), tableRows)] {
-		table = append(table, []string{string(row.Kind), row.Path(), string(row.Standing), string(row.Word), row.Detail})
+		table = append(table, []string{cmp.Or(row.Cluster, "-"), string(row.Kind), row.Path(), string(row.Standing), string(row.Word), row.Detail})
+	}
+	if !slices.ContainsFunc(e.Objects, func(row progress.Row) bool { return row.Cluster != "" }) {
+		for i := range table {
+			table[i] = table[i][1:]
+		}
 	}
 	if err := printTable(out, table); err != nil || len(e.Objects) <= tableRows {
 		return err

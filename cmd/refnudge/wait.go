@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/forward"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/progress"
 	"github.com/refnudge/refnudge/internal/scm"
@@ -31,9 +32,10 @@ type waiter struct {
 
 // receipt is as much of a reply as waiting needs.
 type receipt struct {
-	Outcome  string    `json:"outcome"`
-	Message  string    `json:"message"`
-	Received time.Time `json:"received"`
+	Outcome   string           `json:"outcome"`
+	Message   string           `json:"message"`
+	Received  time.Time        `json:"received"`
+	Forwarded []forward.Result `json:"forwarded"`
 }
 
 // wait returns nil once the tally is no longer pending, or else why it stopped.
@@ -49,10 +51,15 @@ func (w *waiter) wait(ctx context.Context, delivery *scm.Delivery) error {
 	switch {
 	case err != nil:
 		return err
-	case reply.Outcome != "refreshed" && reply.Outcome != "accepted":
+	case reply.Outcome != "refreshed" && reply.Outcome != "accepted" && reply.Outcome != "forwarded":
 		return fmt.Errorf("there is nothing to wait for: %s", limits.Clip(reply.Message))
 	case reply.Received.IsZero():
 		return errors.New("the delivery was accepted, but that server is too old for --wait: upgrade it")
+	}
+	for _, target := range reply.Forwarded {
+		if target.Result == forward.Dropped {
+			return fmt.Errorf("the target %q will not get the delivery: %q", limits.Clip(target.Name), limits.Clip(target.Error))
+		}
 	}
 	w.narrator.say(reply.Message)
 

@@ -3,23 +3,28 @@
 package dispatch
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/refnudge/refnudge/internal/argocd"
 	"github.com/refnudge/refnudge/internal/delivery"
+	"github.com/refnudge/refnudge/internal/event"
+	"github.com/refnudge/refnudge/internal/forward"
 	"github.com/refnudge/refnudge/internal/journal"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/match"
 	"github.com/refnudge/refnudge/internal/refresh"
 )
 
-// Dispatcher has no Refresher and no Journal where there is no cluster.
+// Dispatcher has no Refresher, Journal or Forwarder where there is no cluster.
 type Dispatcher struct {
 	Index     *match.Index
 	Refresher *refresh.Refresher
 	Journal   *journal.Journal
+	Forwarder *forward.Forwarder
 	// Begun is told of each delivery before any of its transitions.
 	Begun func(*delivery.Delivery)
 
@@ -32,12 +37,15 @@ type Receipt struct {
 	*delivery.Delivery
 	// Steps are those of the first targets.
 	Steps []delivery.Step
+	// Forwarded has a result for each refnudge that is to hear of it.
+	Forwarded []forward.Result
 	// Unsafe says why killing this replica could still lose some of it.
 	Unsafe error
 }
 
 // Dispatch matches a delivery and starts its work, which goes on after it returns.
 func (x *Dispatcher) Dispatch(d *delivery.Delivery) (Receipt, error) {
+	d.ID = cmp.Or(d.Event.Route.Delivery, d.ID)
 	if d.Event.Ignored != "" {
 		x.Begun(d)
 		return Receipt{Delivery: d}, nil
@@ -48,29 +56,39 @@ func (x *Dispatcher) Dispatch(d *delivery.Delivery) (Receipt, error) {
 	}
 	if place.delivery == d {
 		<-place.turn
+		forwarded := x.Forwarder.Start(d)
 		work := x.start(d)
 		x.lines.leave(d)
-		place.receipt = Receipt{Delivery: d}
-		if work == nil {
-			place.receipt.Steps = slices.Repeat([]delivery.Step{delivery.WouldRefresh}, min(len(d.Targets), limits.ShownDecisions))
-		} else {
-			place.receipt.Steps, place.receipt.Unsafe = x.secure(d, work)
-		}
+		place.receipt = x.secure(d, work, forwarded)
 		close(place.done)
 	}
 	<-place.done
 	return place.receipt, nil
 }
 
-// secure waits for the first writes, and has the journal take what they leave.
-func (x *Dispatcher) secure(d *delivery.Delivery, work *refresh.Work) ([]delivery.Step, error) {
+// secure waits for the first writes and the targets, and has the journal take what they leave.
+func (x *Dispatcher) secure(d *delivery.Delivery, work *refresh.Work, forwarded func() []forward.Result) Receipt {
 	ctx, cancel := context.WithTimeout(context.Background(), limits.StoreWait)
 	defer cancel()
 
-	select {
-	case <-work.Written():
-	case <-time.After(limits.WriteWait):
+	patience := time.After(limits.WriteWait)
+	receipt := Receipt{Delivery: d, Forwarded: forwarded()}
+	if work == nil {
+		receipt.Steps = slices.Repeat([]delivery.Step{delivery.WouldRefresh}, min(len(d.Targets), limits.ShownDecisions))
+	} else {
+		select {
+		case <-work.Written():
+		case <-patience:
+		}
+		receipt.Steps, receipt.Unsafe = x.secureWork(ctx, d, work)
 	}
+	if receipt.Unsafe == nil && slices.ContainsFunc(receipt.Forwarded, func(r forward.Result) bool { return r.Result == forward.Queued }) {
+		receipt.Unsafe = x.Journal.Save(ctx)
+	}
+	return receipt
+}
+
+func (x *Dispatcher) secureWork(ctx context.Context, d *delivery.Delivery, work *refresh.Work) ([]delivery.Step, error) {
 	if steps, safe := work.Progress(); safe {
 		return steps, nil
 	}
@@ -92,8 +110,12 @@ func (x *Dispatcher) secure(d *delivery.Delivery, work *refresh.Work) ([]deliver
 	return steps, unsaved
 }
 
-// Resume finishes what another replica accepted, by matching it again.
+// Resume finishes what another replica accepted, by forwarding or matching it again.
 func (x *Dispatcher) Resume(entry journal.Entry) {
+	if entry.Target != "" {
+		x.Forwarder.Resume(entry)
+		return
+	}
 	x.start(&delivery.Delivery{ID: entry.ID, Received: entry.Received, Event: entry.Event, Resumed: true})
 }
 
@@ -102,6 +124,7 @@ func (x *Dispatcher) start(d *delivery.Delivery) *refresh.Work {
 	d.Result = x.Index.Match(&d.Event, limits.ShownDecisions)
 	// The record may be kept for long, and the list may be megabytes.
 	entry := journal.Entry{ID: d.ID, Received: d.Received, Event: d.Event}
+	entry.Event.Route = event.Route{}
 	d.Event.Files, d.DryRun = nil, x.Refresher == nil
 	x.Begun(d)
 	if d.DryRun {
@@ -127,5 +150,5 @@ func (x *Dispatcher) Stop(ctx context.Context) error {
 	if x.Journal.HandOver(handing) == nil {
 		return nil
 	}
-	return x.Refresher.Drain(ctx)
+	return errors.Join(x.Refresher.Drain(ctx), x.Forwarder.Unfinished())
 }

@@ -81,6 +81,6 @@ func (l *lines) leave(d *delivery.Delivery) {
 
 // alike leaves out the sender's id, which no signature covers.
 func alike(a, b event.Event) bool {
-	a.ID = b.ID
+	a.ID, a.Route.Delivery, a.Route.SenderID = b.ID, b.Route.Delivery, b.Route.SenderID
 	return reflect.DeepEqual(a, b)
 }

@@ -45,6 +45,8 @@ type Event struct {
 	// Scopes are those of each named hook that it has come through. Repos are within
 	// all of them already; whatever else is matched or named for it must be too.
 	Scopes []repo.Scope `json:"scopes,omitempty"`
+	// Route is empty unless it comes from another refnudge, or is on its way to one.
+	Route Route `json:"route,omitzero"`
 
 	// Repos are all the names of one repository, the best known first. After a
 	// rename they include the old ones.

@@ -35,6 +35,8 @@ type Peer struct {
 
 // Entry is the unfinished deliveries for one repository and ref, as one event.
 type Entry struct {
+	// Target names the refnudge that is owed them. It is empty for this cluster's work.
+	Target string `json:"target,omitempty"`
 	// ID and Received are those of the latest.
 	ID       string      `json:"id"`
 	Received time.Time   `json:"received"`
@@ -53,9 +55,9 @@ func parsePage(text string) (page, error) {
 	return p, err
 }
 
-// topic is equal for the entries that merge.
-func (e *Entry) topic() string {
-	parts := []string{e.Event.Sender, string(e.Event.Kind), fmt.Sprint(e.Event.Repos, e.Event.Request.Number)}
+// Topic is equal for the entries that merge.
+func (e *Entry) Topic() string {
+	parts := []string{e.Target, e.Event.Sender, string(e.Event.Kind), fmt.Sprint(e.Event.Repos, e.Event.Scopes, e.Event.Request.Number)}
 	var refs []string
 	for _, ref := range e.Event.Refs {
 		refs = append(refs, ref.String())
@@ -67,8 +69,8 @@ func (e *Entry) topic() string {
 // keptApart is how many earlier pushes an entry keeps whose order it cannot tell.
 const keptApart = 4
 
-// after returns an entry that also refreshes all that an earlier one would.
-func (e Entry) after(earlier Entry) Entry {
+// After returns an entry that also refreshes all that an earlier one would.
+func (e Entry) After(earlier Entry) Entry {
 	now, before := &e.Event, &earlier.Event
 	now.Refs = slices.Clone(now.Refs)
 	room := len(now.Refs) + keptApart
@@ -78,11 +80,12 @@ func (e Entry) after(earlier Entry) Entry {
 		}
 	}
 	now.Files, now.AllFiles = slices.Concat(now.Files, before.Files), now.AllFiles && before.AllFiles
-	now.Change = max(now.Change, before.Change)
+	now.Change, now.UnderPrefix = max(now.Change, before.Change), now.UnderPrefix || before.UnderPrefix
+	now.Route = now.Route.After(before.Route)
 	if now.DefaultBranch != before.DefaultBranch {
 		now.DefaultBranch = ""
 	}
-	return e.bounded()
+	return e.Bounded()
 }
 
 // joinInto makes one push of an earlier one and one of refs, if their commits show
@@ -114,8 +117,8 @@ func chain(first, second event.Ref) event.Ref {
 	return second
 }
 
-// bounded cuts an entry down to size, in ways that only ever refresh more.
-func (e Entry) bounded() Entry {
+// Bounded cuts an entry down to size, in ways that only ever refresh more.
+func (e Entry) Bounded() Entry {
 	long := func(ref event.Ref) bool { return len(ref.Name) > limits.MaxText }
 	if len(e.Event.Refs) > limits.MaxJournalRefs || slices.ContainsFunc(e.Event.Refs, long) {
 		e.Event.Refs = []event.Ref{{Type: event.EveryRef}}

@@ -50,12 +50,12 @@ func TestMergedPushesKeepTheLaterCommitAndEveryFile(t *testing.T) {
 	first, second := push("a", "b", "web"), push("b", "c", "api", "web")
 	want := push("a", "c", "api", "web")
 	want.Event.Refs[0].Commits = []string{"b"}
-	for _, got := range []Entry{second.after(first), first.after(second)} {
+	for _, got := range []Entry{second.After(first), first.After(second)} {
 		if diff := cmp.Diff(got, want); diff != "" {
 			t.Error(diff)
 		}
 	}
-	if got := push("b", "a").after(first); got.Event.Refs[0].After != "a" || got.Event.AllFiles {
+	if got := push("b", "a").After(first); got.Event.Refs[0].After != "a" || got.Event.AllFiles {
 		t.Errorf("a force push back, with no files: %+v", got)
 	}
 }
@@ -66,7 +66,7 @@ func TestAnEntryIsCutOnlyInWaysThatRefreshMore(t *testing.T) {
 		large.Event.Files, large.Event.AllFiles = append(large.Event.Files, fmt.Sprint("apps/", i)), true
 		large.Event.Refs = append(large.Event.Refs, event.Ref{Name: fmt.Sprint(i)})
 	}
-	got := large.bounded()
+	got := large.Bounded()
 	if size := len(kube.JSON(got)); size > 3000 || got.Event.AllFiles || got.Event.Refs[0].Type != event.EveryRef {
 		t.Errorf("%d bytes: %+v", size, got)
 	}
@@ -87,9 +87,9 @@ func TestAFullJournalSaysSo(t *testing.T) {
 func TestPushesOfUnknownOrderAreKeptApartAndBounded(t *testing.T) {
 	merged := push("c", "d")
 	for i := range 30 {
-		merged = push(fmt.Sprint("a", i), fmt.Sprint("b", i)).after(merged)
+		merged = push(fmt.Sprint("a", i), fmt.Sprint("b", i)).After(merged)
 	}
-	if refs := merged.Event.Refs; len(refs) != 1+keptApart || refs[0].After != "b29" || refs[0].Commits != nil || merged.topic() != new(push("c", "d")).topic() {
+	if refs := merged.Event.Refs; len(refs) != 1+keptApart || refs[0].After != "b29" || refs[0].Commits != nil || merged.Topic() != new(push("c", "d")).Topic() {
 		t.Errorf("got %+v", refs)
 	}
 }

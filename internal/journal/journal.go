@@ -72,6 +72,8 @@ type Journal struct {
 	// others are the other replicas' pages, as they were at readAt. Only Run replaces them.
 	others map[string]*other
 	readAt time.Time
+	// sighted are the targets' entries of the last seconds, by topic.
+	sighted map[string]sighting
 
 	// writing keeps this replica's requests in order. It guards the rest.
 	writing *semaphore.Weighted
@@ -99,15 +101,16 @@ func New(options Options) *Journal {
 	key := strings.TrimLeft(options.Replica+"."+strings.ToLower(rand.Text()[:8]), ".")
 	return &Journal{
 		Options: options, key: key, wanted: make(chan struct{}, 1), entries: map[string]*held{},
-		writing: semaphore.NewWeighted(1),
+		writing: semaphore.NewWeighted(1), sighted: map[string]sighting{},
 	}
 }
 
 // Open holds a delivery in memory until release is called. Any write from now on
-// includes it, so no earlier entry that it takes over from can go without it.
+// includes it, so no earlier entry that it takes over from can go without it. An entry
+// for a target replaces the earlier one, since the forwarder has merged them.
 func (j *Journal) Open(entry Entry) (release func()) {
-	entry = entry.bounded()
-	topic := entry.topic()
+	entry = entry.Bounded()
+	topic := entry.Topic()
 
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -116,8 +119,8 @@ func (j *Journal) Open(entry Entry) (release func()) {
 		h = &held{}
 		j.entries[topic] = h
 	}
-	if h.holders > 0 {
-		entry = entry.after(h.Entry)
+	if h.holders > 0 && entry.Target == "" {
+		entry = entry.After(h.Entry)
 	}
 	if !bytes.Equal(kube.JSON(entry.Event), kube.JSON(h.Event)) {
 		j.edition++
@@ -134,6 +137,7 @@ func (j *Journal) release(topic string, h *held) {
 	if h.holders--; h.holders > 0 {
 		return
 	}
+	j.sightEntry(&h.Entry)
 	// A stored entry stays until the next write, and a like delivery may find it there.
 	if j.stale = j.stale || h.written; !h.written {
 		delete(j.entries, topic)

@@ -31,8 +31,8 @@ func (j *Journal) Peers() (peers []Peer) {
 // Finished reports whether it was known, at some time after since, that no replica
 // had work left for a delivery like e.
 func (j *Journal) Finished(e *event.Event, since time.Time) bool {
-	topic := new(Entry{Event: *e}.bounded()).topic()
-	like := func(entry Entry) bool { return entry.topic() == topic }
+	topic := new(Entry{Event: *e}.Bounded()).Topic()
+	like := func(entry Entry) bool { return entry.Topic() == topic }
 
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -112,6 +112,9 @@ func (j *Journal) readOthers(data map[string]string, at time.Time) {
 
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.sight(j.others)
+	j.forgetSettled()
+	j.sight(others)
 	j.others, j.readAt = others, at
 	if _, present := data[j.key]; j.stored && !present {
 		// Someone has emptied the ConfigMap, or took this replica for gone.

@@ -24,6 +24,8 @@ type Report struct {
 
 // Object is one that the commit concerns.
 type Object struct {
+	// Cluster names the forward targets that lead to it, as in "eu" or "eu/edge".
+	Cluster string `json:"cluster,omitempty"`
 	argocd.Key
 	controller.Outcome
 	Changed bool `json:"changed,omitzero"`
@@ -38,6 +40,8 @@ type Reporter struct {
 	// Order is refresh.Refresher's, and Finished is journal.Journal's.
 	Order    func(e *event.Event, ref event.Ref, revision string) (later, older bool)
 	Finished func(e *event.Event, since time.Time) bool
+	// Forwarded is forward.Forwarder's Report.
+	Forwarded func(e *event.Event, since time.Time) []Object
 }
 
 // inquiry is one poll.
@@ -58,7 +62,7 @@ func (r *Reporter) Report(e *event.Event, since time.Time) Report {
 	for _, target := range r.Index.Match(e, 0).Targets {
 		if state, exists := r.Cache.Get(target.Key); exists && !state.Deleting {
 			listed[target.Key] = true
-			report.Objects = append(report.Objects, Object{target.Key, q.judge(state, target.Goal), target.Changed, q.isNew(&state)})
+			report.Objects = append(report.Objects, Object{Key: target.Key, Outcome: q.judge(state, target.Goal), Changed: target.Changed, Created: q.isNew(&state)})
 		}
 	}
 
@@ -72,6 +76,9 @@ func (r *Reporter) Report(e *event.Event, since time.Time) Report {
 		}
 	}
 	holdBack(report.Objects, r.Cache)
+	if r.Forwarded != nil {
+		report.Objects = append(report.Objects, r.Forwarded(e, since)...)
+	}
 	return report
 }
 

@@ -15,9 +15,12 @@ type Tally struct {
 }
 
 // identity tells apart the objects of a report.
-type identity struct{ argocd.Key }
+type identity struct {
+	cluster string
+	argocd.Key
+}
 
-func (o Object) identity() identity { return identity{o.Key} }
+func (o Object) identity() identity { return identity{o.Cluster, o.Key} }
 
 // Row is an object, and what its outcome means at the level.
 type Row struct {
@@ -67,7 +70,7 @@ func pressingFirst(a, b Row) int {
 	rank := func(r Row) int {
 		return slices.Index([]bool{r.Standing == Failed, r.Changed || r.Created, r.Standing != Reached, true}, true)
 	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), a.Compare(b.Key))
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Cluster, b.Cluster), a.Compare(b.Key))
 }
 
 // Count counts the objects of one standing.

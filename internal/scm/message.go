@@ -11,6 +11,7 @@ import (
 
 	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/limits"
+	"github.com/refnudge/refnudge/internal/repo"
 )
 
 // MessageHeader marks a request from refnudge itself, and names the sender whose
@@ -43,6 +44,30 @@ func (s *Sender) Wrap(m Message) *Delivery {
 	return &Delivery{Header: http.Header{"Content-Type": {"application/json"}, MessageHeader: {s.Name}}, Body: body}
 }
 
+// comeBy takes what a refnudge that forwards an event says of its origin.
+func (e *draft) comeBy(sent *event.Event) {
+	if _, err := All().Named(sent.Sender); err == nil {
+		e.Sender = sent.Sender
+	}
+	route := sent.Route
+	route.Delivery, route.SenderID = limits.Clip(route.Delivery), limits.Clip(route.SenderID)
+	route.Hops = min(max(route.Hops, 0), limits.MaxHops)
+	route.Told = slices.DeleteFunc(route.Told[:min(len(route.Told), limits.MaxTold)], func(digest string) bool { return len(digest) > maxDigest })
+	e.ID, e.Route = route.SenderID, route
+}
+
+// maxDigest is longer than any in a route.
+const maxDigest = 16
+
+// scopesFit is a reason to refuse, since to cut scopes down would widen or lose the event.
+func scopesFit(scopes []repo.Scope) bool {
+	text := 0
+	for _, pattern := range slices.Concat(scopes...) {
+		text += len(pattern.Host) + len(pattern.Path) + len(`{"host":"","path":""},`)
+	}
+	return len(scopes) <= limits.MaxScopes && text <= limits.MaxScopeText
+}
+
 // unwrap holds a message to the bounds of any other payload.
 func (s *Sender) unwrap(d *Delivery) (Message, error) {
 	var wrapped envelope
@@ -52,7 +77,13 @@ func (s *Sender) unwrap(d *Delivery) (Message, error) {
 	}
 	m := *wrapped.Message
 	e := draft(m.Event)
-	e.Sender, e.Repos, e.Request.Action = s.Name, nil, limits.Clip(e.Request.Action)
+	e.Sender, e.Hook, e.Route, e.Repos, e.Request.Action = s.Name, "", event.Route{}, nil, limits.Clip(e.Request.Action)
+	if s.Name == event.Generic {
+		e.comeBy(&m.Event)
+	}
+	if !scopesFit(e.Scopes) {
+		return Message{}, errors.New("the message has more scopes, or longer ones, than hooks can give it")
+	}
 	if !slices.Contains([]event.Kind{event.Push, event.PullRequest, event.Repository, event.Artifact}, e.Kind) {
 		e.Kind, e.Ignored = event.Other, "the event is of a kind that this release does not know"
 	}
