@@ -38,6 +38,8 @@ func newReply(receipt dispatch.Receipt) *reply {
 	switch {
 	case r.Ignored != "":
 		r.Outcome, r.Message, r.Ignored = "ignored", "ignored: "+r.Ignored, ""
+	case slices.ContainsFunc(r.Forwarded, func(result forward.Result) bool { return result.Result == forward.Dropped }):
+		r.Outcome, r.Message, r.status = "accepted", "accepted, but dropped for a target that is owed too much already", http.StatusAccepted
 	case r.Matched == 0 && receipt.Unsafe != nil:
 		r.Outcome, r.status = "accepted", http.StatusAccepted
 		r.Message = "accepted: refnudge is forwarding it, but would not finish if it crashed, because it cannot write its journal: " + limits.Clip(receipt.Unsafe.Error())

@@ -37,6 +37,7 @@ func (s *service) useCluster() error {
 		Resume: dispatcher.Resume, Learn: dispatcher.Refresher.Learn, Metrics: s.parts.Metrics, Log: s.parts.Log,
 	})
 	dispatcher.Forwarder = forward.New(forward.Options{
+		Metrics: s.parts.Metrics,
 		Targets: func() []config.Target { return s.targets() }, Aliases: s.aliases, Journal: dispatcher.Journal, Log: sampled(s.parts.Log),
 	})
 	s.cache.Notify(dispatcher.Refresher.Observe, s.parts.History.Observe)

@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	json "github.com/go-json-experiment/json/v1"
@@ -31,7 +32,7 @@ type endpoint struct {
 
 func newEndpoint(target string, insecure bool) (endpoint, error) {
 	if parsed, err := url.Parse(target); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
-		return endpoint{}, fmt.Errorf("%q is not a URL such as https://hook.example.com/api/webhook", target)
+		return endpoint{}, fmt.Errorf("%q is not a URL such as https://hook.example.com/api/webhook", withoutQuery(target))
 	}
 	return endpoint{target, &http.Client{
 		Timeout: sendTimeout,
@@ -45,6 +46,12 @@ func newEndpoint(target string, insecure bool) (endpoint, error) {
 			DisableKeepAlives: true,
 		},
 	}}, nil
+}
+
+// withoutQuery is for errors, which end up in CI logs. The query may hold a token.
+func withoutQuery(target string) string {
+	shown, _, _ := strings.Cut(target, "?")
+	return shown
 }
 
 // answer is a response, read whole.
@@ -62,6 +69,9 @@ func (e endpoint) post(ctx context.Context, delivery *scm.Delivery) (answer, err
 	request.Header = delivery.Header
 	request.Header.Set("User-Agent", "refnudge/"+buildVersion())
 	response, err := e.client.Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		failed.URL = withoutQuery(failed.URL)
+	}
 	if err != nil {
 		return answer{}, err
 	}

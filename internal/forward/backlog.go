@@ -53,9 +53,9 @@ func (f *Forwarder) linkTo(target config.Target) *link {
 	if l == nil {
 		l = &link{backlog: map[string]*owed{}, inquiries: map[string]*inquiry{}}
 		f.links[target.Name] = l
-		f.pending.WithLabelValues(target.Name)
+		f.Metrics.ForwardsPending.WithLabelValues(target.Name)
 		// An alert on its increase would miss the first one of a series that starts then.
-		f.results.WithLabelValues(target.Name, string(Dropped))
+		f.Metrics.Forwards.WithLabelValues(target.Name, string(Dropped))
 	}
 	if l.endpoint == nil || !l.endpoint.serves(target) {
 		l.endpoint, l.retryAt = newEndpoint(target, f.signer), time.Time{}
@@ -117,12 +117,12 @@ func (f *Forwarder) keep(l *link, entry journal.Entry) (o *owed, fresh bool) {
 	o.version++
 	earlier()
 	l.backlog[topic] = o
-	f.pending.WithLabelValues(entry.Target).Set(float64(len(l.backlog)))
+	f.Metrics.ForwardsPending.WithLabelValues(entry.Target).Set(float64(len(l.backlog)))
 	return o, fresh
 }
 
 func (f *Forwarder) drop(entry journal.Entry, reason string) {
-	f.results.WithLabelValues(entry.Target, string(Dropped)).Inc()
+	f.Metrics.Forwards.WithLabelValues(entry.Target, string(Dropped)).Inc()
 	f.Log.Error("giving up on forwarding a delivery; Argo CD's polling is all that is left",
 		zap.String("target", entry.Target), zap.String("id", entry.ID), zap.String("reason", reason))
 }
@@ -132,13 +132,13 @@ func (f *Forwarder) remove(l *link, o *owed) {
 		delete(l.backlog, topic)
 		l.size -= o.size
 		o.release()
-		f.pending.WithLabelValues(o.entry.Target).Set(float64(len(l.backlog)))
+		f.Metrics.ForwardsPending.WithLabelValues(o.entry.Target).Set(float64(len(l.backlog)))
 	}
 }
 
 // note counts an answer, and logs each change of the target's health once.
 func (f *Forwarder) note(l *link, result Result) {
-	f.results.WithLabelValues(result.Name, string(result.Result)).Inc()
+	f.Metrics.Forwards.WithLabelValues(result.Name, string(result.Result)).Inc()
 	switch {
 	case result.Error == "" && l.failure != "":
 		l.pause, l.retryAt = 0, time.Time{}
@@ -200,7 +200,7 @@ func (f *Forwarder) review() {
 		}
 		// A delivery under way may still add to it, so the link itself stays.
 		clear(l.inquiries)
-		f.pending.DeleteLabelValues(name)
+		f.Metrics.ForwardsPending.DeleteLabelValues(name)
 	}
 }
 

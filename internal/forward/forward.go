@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
 	"go.uber.org/zap"
 
 	"github.com/refnudge/refnudge/internal/config"
@@ -18,6 +17,7 @@ import (
 	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/journal"
 	"github.com/refnudge/refnudge/internal/limits"
+	"github.com/refnudge/refnudge/internal/metrics"
 	"github.com/refnudge/refnudge/internal/repo"
 	"github.com/refnudge/refnudge/internal/scm"
 )
@@ -58,18 +58,17 @@ type Options struct {
 	Targets func() []config.Target
 	Aliases repo.Aliases
 	Journal *journal.Journal
+	Metrics *metrics.Metrics
 	Log     *zap.Logger
 }
 
-// Forwarder is safe for concurrent use, and is a prometheus.Collector.
+// Forwarder is safe for concurrent use.
 type Forwarder struct {
 	Options
 	signer *scm.Sender
 	// life ends with Run, and with it every request.
-	life    context.Context //nolint:containedctx // Requests outlive the delivery that starts them.
-	end     context.CancelFunc
-	results *prometheus.CounterVec
-	pending *prometheus.GaugeVec
+	life context.Context //nolint:containedctx // Requests outlive the delivery that starts them.
+	end  context.CancelFunc
 
 	// mu guards the links, and all that is in them.
 	mu    sync.Mutex
@@ -78,30 +77,10 @@ type Forwarder struct {
 
 // New returns a Forwarder, which retries nothing until it is Run.
 func New(options Options) *Forwarder {
-	f := &Forwarder{
-		Options: options, links: map[string]*link{},
-		results: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "refnudge_forwards_total", Help: "Attempts to pass a delivery on to a target, and deliveries dropped.",
-		}, []string{"target", "result"}),
-		pending: prometheus.NewGaugeVec(prometheus.GaugeOpts{
-			Name: "refnudge_forwards_pending", Help: "What this replica owes a target, one for each repository and ref.",
-		}, []string{"target"}),
-	}
+	f := &Forwarder{Options: options, links: map[string]*link{}}
 	f.signer, _ = scm.All().Named(event.Generic)
 	f.life, f.end = context.WithCancel(context.Background())
 	return f
-}
-
-// Describe is for Prometheus.
-func (f *Forwarder) Describe(to chan<- *prometheus.Desc) {
-	f.results.Describe(to)
-	f.pending.Describe(to)
-}
-
-// Collect is for Prometheus.
-func (f *Forwarder) Collect(to chan<- prometheus.Metric) {
-	f.results.Collect(to)
-	f.pending.Collect(to)
 }
 
 // next returns the targets that are to hear of an event from here, and its route to them.

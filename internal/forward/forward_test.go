@@ -57,7 +57,7 @@ func answering(status int, body string) http.HandlerFunc {
 }
 
 func start(t testing.TB, targets func() []config.Target) *forward.Forwarder {
-	f := forward.New(forward.Options{Targets: targets, Journal: journal.New(journal.Options{Metrics: metrics.New("test")}), Log: zap.NewNop()})
+	f := forward.New(forward.Options{Targets: targets, Metrics: metrics.New("test"), Journal: journal.New(journal.Options{Metrics: metrics.New("test")}), Log: zap.NewNop()})
 	go f.Run(t.Context())
 	return f
 }

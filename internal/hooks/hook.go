@@ -39,7 +39,11 @@ func (h *Hook) Admit(e *event.Event) *scm.Refusal {
 	nameless := len(e.Repos) == 0 && e.Ignored != ""
 	e.Repos, e.Scopes = h.Scope.Keep(e.Repos), append(slices.Clip(e.Scopes), h.Scope)
 	if len(e.Repos) == 0 && !nameless {
-		return refuse(OutOfScope, "hook "+h.Name+" may not speak for this repository: ask the operator to add it to the hook's repos")
+		why := "hook " + h.Name + " may not speak for this repository: ask the operator to add it to the hook's repos"
+		if !scm.CannotTakeRefusal(e.Sender) {
+			return refuse(OutOfScope, why)
+		}
+		e.Ignored = why
 	}
 	return nil
 }

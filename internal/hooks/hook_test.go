@@ -59,3 +59,10 @@ func TestAScopeReachesAnAliasButNoOtherTeamsPrefix(t *testing.T) {
 		t.Errorf("with a scope: %v", got)
 	}
 }
+
+func TestASenderThatCannotTakeA403IsIgnoredWithTheReason(t *testing.T) {
+	e := &event.Event{Sender: "distribution", Repos: []repo.ID{repo.At("h", "b/x")}}
+	if refused := teamA().Admit(e); refused != nil || e.Ignored == "" || len(e.Repos) > 0 {
+		t.Errorf("got %+v, %+v", refused, e)
+	}
+}

@@ -60,14 +60,15 @@ func (r *Reporter) Report(e *event.Event, since time.Time) Report {
 	report := Report{Objects: []Object{}}
 	listed := map[argocd.Key]bool{}
 	for _, target := range r.Index.Match(e, 0).Targets {
-		if state, exists := r.Cache.Get(target.Key); exists && !state.Deleting {
+		if state, exists := r.Cache.Get(target.Key); exists && !state.Deleting && !target.Withheld {
 			listed[target.Key] = true
 			report.Objects = append(report.Objects, Object{Key: target.Key, Outcome: q.judge(state, target.Goal), Changed: target.Changed, Created: q.isNew(&state)})
 		}
 	}
 
 	// A new Application may read another repository, and may itself deploy further ones.
-	fresh := r.Cache.Where(q.isNew)
+	// A named hook's caller is told only of what reads its own repositories.
+	fresh := r.Cache.Where(func(state *argocd.State) bool { return len(e.Scopes) == 0 && q.isNew(state) })
 	slices.SortFunc(fresh, func(a, b argocd.State) int { return a.Created.Compare(b.Created) })
 	for _, app := range fresh {
 		if owner, _ := app.OwnerKey(); !listed[app.Key] && (listed[owner] || listed[parentOf(app)]) {

@@ -8,6 +8,7 @@ import (
 	"github.com/refnudge/refnudge/internal/controller"
 	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/match"
+	"github.com/refnudge/refnudge/internal/repo"
 )
 
 func TestAnApplicationAnswersOnlyForTheCommitOrALaterOne(t *testing.T) {
@@ -59,5 +60,22 @@ func TestAnApplicationIsNotFinalWhileItsMakerIsAtWork(t *testing.T) {
 				t.Errorf("maker at work %t: got %+v", atWork, app)
 			}
 		}
+	}
+}
+
+func TestAPollThroughANamedHookNamesOnlyWhatReadsItsRepositories(t *testing.T) {
+	reporter := &Reporter{Index: match.NewIndex(nil), Cache: argocd.NewCache(), Finished: func(*event.Event, time.Time) bool { return true }}
+	for name, generator := range map[string]string{"ours": `{"git":{"repoURL":"https://h/a/x"}}`, "theirs": `{"plugin":{}}`} {
+		set := argocd.Decode(argocd.ApplicationSet, []byte(`{"metadata":{"name":"`+name+`"},"spec":{"generators":[`+generator+`]}}`))
+		reporter.Cache.Put(set)
+		_ = reporter.Index.Put(set)
+	}
+	push := &event.Event{Kind: event.Push, Repos: []repo.ID{{Host: "h", Path: "a/x"}}, Refs: []event.Ref{{Name: "main"}}}
+	if got := reporter.Report(push, time.Now()).Objects; len(got) != 2 {
+		t.Errorf("through the main hook: %+v", got)
+	}
+	push.Scopes = []repo.Scope{{{Host: "h", Path: "a/" + repo.Wildcard}}}
+	if got := reporter.Report(push, time.Now()).Objects; len(got) != 1 || got[0].Name != "ours" {
+		t.Errorf("got %+v", got)
 	}
 }

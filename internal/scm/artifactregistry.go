@@ -11,7 +11,7 @@ import (
 // artifactRegistry is Google's, through a Pub/Sub push subscription.
 func artifactRegistry() *Sender {
 	return registry(&Sender{
-		Name: "artifact-registry",
+		Name: artifactRegistryName,
 		id:   func(d *Delivery) string { return d.text("message.messageId") },
 		eventOf: func(d *Delivery) string {
 			if d.has("message") && d.has("subscription") {

@@ -10,7 +10,7 @@ import (
 // distribution is CNCF Distribution, and GitLab's fork of it.
 func distribution() *Sender {
 	return registry(&Sender{
-		Name: "distribution",
+		Name: distributionName,
 		eventOf: func(d *Delivery) string {
 			return nameIf(d.peek("events").Kind() == '[' || d.headerStarts("Content-Type", "application/vnd.docker.distribution.events."), "events")
 		},

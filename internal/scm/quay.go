@@ -7,7 +7,7 @@ import (
 
 func quay() *Sender {
 	return registry(&Sender{
-		Name:    "quay",
+		Name:    quayName,
 		eventOf: func(d *Delivery) string { return d.firstPresent("docker_url", "push") },
 		decode:  decodeQuay,
 	})

@@ -76,3 +76,11 @@ func (r registrySecret) verify(d *Delivery, set secrets.Set) bool {
 		return claimed != "" && isOneOf(claimed, set[r.key].Values...)
 	})
 }
+
+// CannotTakeRefusal reports whether a sender answers a 403 by delivering again for ever,
+// with all else queued behind it, or by switching its hook off.
+func CannotTakeRefusal(sender string) bool {
+	return sender == distributionName || sender == artifactRegistryName || sender == quayName
+}
+
+const distributionName, artifactRegistryName, quayName = "distribution", "artifact-registry", "quay"

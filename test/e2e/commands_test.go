@@ -86,3 +86,11 @@ func TestSendSignsWithWhicheverSecretItHas(t *testing.T) {
 	expectText(t, send(0, "REFNUDGE_GITHUB_SECRET="+harness.Secret, "github", "--insecure"), `"sender": "github"`)
 	expectRefreshed(t, n, harness.SetKind, "generic", "github")
 }
+
+func TestSendsErrorsShowNoToken(t *testing.T) {
+	t.Parallel()
+	for _, target := range []string{"hook.example.com", "http://" + harness.FreeAddr(t)} {
+		said := run(t, 1, []string{"REFNUDGE_GENERIC_SECRET=s"}, "send", target+"/api/webhook?token=hunter2", "--repo", harness.RepoURL("deploy"), "--ref", "main")
+		expectText(t, said, "/api/webhook", "!hunter2")
+	}
+}

@@ -37,7 +37,7 @@ func TestAPushChangesNothingButTheAnnotations(t *testing.T) {
 		t.Errorf("want one line for the delivery, and no secret:\n%s", log)
 	}
 	expectText(t, harness.Get(t, replica.MetricsURL+"/metrics").Body,
-		`refnudge_deliveries_total{event="push",outcome="refreshed",sender="github"} 1`,
+		`refnudge_deliveries_total{event="push",hook="",outcome="refreshed",sender="github"} 1`,
 		`refnudge_refreshes_total{kind="Application",result="stored"} 1`, `refnudge_store_duration_seconds_count{kind="ApplicationSet"} 1`,
 		`refnudge_objects_indexed{kind="ApplicationSet"} 3`, "refnudge_queue_depth 0", "refnudge_reply_duration_seconds_count 1")
 }
