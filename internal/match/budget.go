@@ -9,7 +9,7 @@ import (
 const (
 	// itemCost is a map's entry, a slice's element or a step of a loop.
 	itemCost = 64
-	// subscriptionCost includes its place on a shelf.
+	// subscriptionCost includes its place on a bucket.
 	subscriptionCost = 320
 	// parseCost is what a parser makes of each byte of YAML, a template or a range.
 	parseCost = 64

@@ -18,10 +18,10 @@ type entry struct {
 	problem error
 }
 
-// shelf is where entries are filed: under a whole path, or under the longer of
+// bucket is where entries are filed: under a whole path, or under the longer of
 // the two ends of a pattern. Hosts are left out, so that the same path on
 // another host shows up as a near miss.
-type shelf struct {
+type bucket struct {
 	part part
 	text string
 }
@@ -34,15 +34,15 @@ const (
 	end
 )
 
-func shelfFor(id repo.ID) shelf {
+func bucketFor(id repo.ID) bucket {
 	if !id.IsPattern() {
-		return shelf{whole, id.Path}
+		return bucket{whole, id.Path}
 	}
 	prefix, suffix := id.Affixes()
 	if len(suffix) > len(prefix) {
-		return shelf{end, suffix}
+		return bucket{end, suffix}
 	}
-	return shelf{start, prefix}
+	return bucket{start, prefix}
 }
 
 // Index files objects by repository as they change, so that a delivery costs a
@@ -52,9 +52,9 @@ type Index struct {
 
 	mu      sync.RWMutex
 	entries map[argocd.Key]*entry
-	// shelves are each sorted by key.
-	shelves map[shelf][]*entry
-	// affixLengths counts the shelves of patterns by length, so that a look-up
+	// buckets are each sorted by key.
+	buckets map[bucket][]*entry
+	// affixLengths counts the buckets of patterns by length, so that a look-up
 	// tries only the lengths that exist.
 	affixLengths map[int]int
 	counts       map[argocd.Kind]int
@@ -65,7 +65,7 @@ func NewIndex(aliases repo.Aliases) *Index {
 	return &Index{
 		aliases:      aliases,
 		entries:      map[argocd.Key]*entry{},
-		shelves:      map[shelf][]*entry{},
+		buckets:      map[bucket][]*entry{},
 		affixLengths: map[int]int{},
 		counts:       map[argocd.Kind]int{},
 	}
@@ -81,7 +81,7 @@ func (x *Index) Put(object *argocd.Object) error {
 	x.remove(object.Key)
 	x.entries[object.Key] = filed
 	x.counts[object.Kind]++
-	x.reshelve(filed, func(entries []*entry, at int, found bool) []*entry {
+	x.refile(filed, func(entries []*entry, at int, found bool) []*entry {
 		if found {
 			return entries
 		}
@@ -104,7 +104,7 @@ func (x *Index) remove(key argocd.Key) {
 	}
 	delete(x.entries, key)
 	x.counts[key.Kind]--
-	x.reshelve(filed, func(entries []*entry, at int, found bool) []*entry {
+	x.refile(filed, func(entries []*entry, at int, found bool) []*entry {
 		if !found {
 			return entries
 		}
@@ -112,17 +112,17 @@ func (x *Index) remove(key argocd.Key) {
 	})
 }
 
-// reshelve edits each shelf that filed belongs on, given its position there.
-func (x *Index) reshelve(filed *entry, edit func(entries []*entry, at int, found bool) []*entry) {
+// refile edits each bucket that filed belongs in, given its position there.
+func (x *Index) refile(filed *entry, edit func(entries []*entry, at int, found bool) []*entry) {
 	for i := range filed.subscriptions {
-		where := shelfFor(filed.subscriptions[i].filedUnder())
-		before := x.shelves[where]
+		where := bucketFor(filed.subscriptions[i].filedUnder())
+		before := x.buckets[where]
 		at, found := slices.BinarySearchFunc(before, filed, compareEntries)
 		after := edit(before, at, found)
 
-		x.shelves[where] = after
+		x.buckets[where] = after
 		if len(after) == 0 {
-			delete(x.shelves, where)
+			delete(x.buckets, where)
 		}
 		if length := len(where.text); where.part != whole {
 			if x.affixLengths[length] += len(after) - len(before); x.affixLengths[length] == 0 {
@@ -141,10 +141,10 @@ func (x *Index) candidates(repos []repo.ID) []*entry {
 	defer x.mu.RUnlock()
 	var (
 		found   []*entry
-		visited []shelf
+		visited []bucket
 	)
-	visit := func(where shelf) {
-		entries := x.shelves[where]
+	visit := func(where bucket) {
+		entries := x.buckets[where]
 		if len(entries) == 0 || slices.Contains(visited, where) {
 			return
 		}
@@ -152,11 +152,11 @@ func (x *Index) candidates(repos []repo.ID) []*entry {
 		found = union(found, entries)
 	}
 	for _, id := range repos {
-		visit(shelf{whole, id.Path})
+		visit(bucket{whole, id.Path})
 		for length := range x.affixLengths {
 			if length <= len(id.Path) {
-				visit(shelf{start, id.Path[:length]})
-				visit(shelf{end, id.Path[len(id.Path)-length:]})
+				visit(bucket{start, id.Path[:length]})
+				visit(bucket{end, id.Path[len(id.Path)-length:]})
 			}
 		}
 	}

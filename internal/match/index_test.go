@@ -59,8 +59,8 @@ func TestTheIndexFindsWhatAPlainScanFinds(t *testing.T) {
 		for key := range index.entries {
 			index.Remove(key)
 		}
-		if len(index.shelves)+len(index.affixLengths)+index.Count(argocd.ApplicationSet) != 0 {
-			t.Fatalf("an emptied index still holds %v and %v", index.shelves, index.affixLengths)
+		if len(index.buckets)+len(index.affixLengths)+index.Count(argocd.ApplicationSet) != 0 {
+			t.Fatalf("an emptied index still holds %v and %v", index.buckets, index.affixLengths)
 		}
 	})
 }
