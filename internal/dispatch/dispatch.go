@@ -47,6 +47,7 @@ type Receipt struct {
 func (x *Dispatcher) Dispatch(d *delivery.Delivery) (Receipt, error) {
 	d.ID = cmp.Or(d.Event.Route.Delivery, d.ID)
 	if d.Event.Ignored != "" {
+		d.Event.Files = nil
 		x.Begun(d)
 		return Receipt{Delivery: d}, nil
 	}

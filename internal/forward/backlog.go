@@ -37,6 +37,8 @@ type link struct {
 
 // owed is the deliveries for one repository and ref that a target has not taken.
 type owed struct {
+	// topic is its key in the backlog, which a merge may change in the entry.
+	topic   string
 	entry   journal.Entry
 	release func()
 	size    int
@@ -97,7 +99,7 @@ func (f *Forwarder) keep(l *link, entry journal.Entry) (o *owed, fresh bool) {
 		free -= other.size
 	}
 	if o = l.backlog[topic]; o == nil {
-		o, fresh = &owed{release: func() {}}, true
+		o, fresh = &owed{topic: topic, release: func() {}}, true
 	} else {
 		entry = entry.After(o.entry)
 	}
@@ -106,7 +108,7 @@ func (f *Forwarder) keep(l *link, entry journal.Entry) (o *owed, fresh bool) {
 		entry.Event.Files, entry.Event.AllFiles = nil, false
 	}
 	size := len(kube.JSON(entry))
-	if growth := size - o.size; growth > 0 && (growth > free || (fresh && l.size > free)) {
+	if growth := size - o.size; growth > 0 && (growth > free || (fresh && l.size > free) || l.exceedsShare(entry.Event.Hook, growth)) {
 		f.drop(entry, backlogFull)
 		return nil, false
 	}
@@ -121,6 +123,19 @@ func (f *Forwarder) keep(l *link, entry journal.Entry) (o *owed, fresh bool) {
 	return o, fresh
 }
 
+// exceedsShare keeps one team from taking the room of all.
+func (l *link) exceedsShare(hook string, growth int) bool {
+	if hook == "" {
+		return false
+	}
+	for _, o := range l.backlog {
+		if o.entry.Event.Hook == hook {
+			growth += o.size
+		}
+	}
+	return growth > limits.MaxBacklog/limits.HookShares
+}
+
 func (f *Forwarder) drop(entry journal.Entry, reason string) {
 	f.Metrics.Forwards.WithLabelValues(entry.Target, string(Dropped)).Inc()
 	f.Log.Error("giving up on forwarding a delivery; Argo CD's polling is all that is left",
@@ -128,8 +143,8 @@ func (f *Forwarder) drop(entry journal.Entry, reason string) {
 }
 
 func (f *Forwarder) remove(l *link, o *owed) {
-	if topic := o.entry.Topic(); l.backlog[topic] == o {
-		delete(l.backlog, topic)
+	if l.backlog[o.topic] == o {
+		delete(l.backlog, o.topic)
 		l.size -= o.size
 		o.release()
 		f.Metrics.ForwardsPending.WithLabelValues(o.entry.Target).Set(float64(len(l.backlog)))

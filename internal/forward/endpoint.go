@@ -57,10 +57,11 @@ func (e *endpoint) serves(target config.Target) bool {
 
 // answer has what is used of a reply, a refusal and a report.
 type answer struct {
-	Outcome string            `json:"outcome"`
-	Matched int               `json:"matched"`
-	Code    string            `json:"code"`
-	Objects []progress.Object `json:"objects"`
+	Outcome   string            `json:"outcome"`
+	Matched   int               `json:"matched"`
+	Code      string            `json:"code"`
+	Objects   []progress.Object `json:"objects"`
+	Forwarded []Result          `json:"forwarded"`
 }
 
 // post returns an error for all but 200. The error holds no URL.
@@ -103,9 +104,12 @@ func (e *endpoint) post(ctx context.Context, message *scm.Delivery) (said answer
 func (e *endpoint) deliver(ctx context.Context, message *scm.Delivery) Result {
 	said, err := e.post(ctx, message)
 	result := Result{Name: e.Name, Result: Delivered, Outcome: limits.Clip(said.Outcome), Matched: said.Matched}
-	if errors.Is(err, errOutOfScope) {
+	switch {
+	case errors.Is(err, errOutOfScope):
 		result.Result = OutOfScope
-	} else if err != nil {
+	case slices.ContainsFunc(said.Forwarded, func(onward Result) bool { return onward.Result == Dropped }):
+		result.Result = Dropped
+	case err != nil:
 		result.Result, result.Error = Queued, limits.Clip(err.Error())
 	}
 	return result

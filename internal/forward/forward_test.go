@@ -207,3 +207,29 @@ func BenchmarkTargets(b *testing.B) {
 		})
 	}
 }
+
+func TestADropFurtherOnIsReported(t *testing.T) {
+	next := serve(t, answering(http.StatusAccepted, `{"outcome":"accepted","forwarded":[{"name":"far","result":"dropped"}]}`))
+	if got := send(to(t, next), push("deploy")); got[0].Result != forward.Dropped {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAnEntryThatOutgrowsItsRefsIsStillRemoved(t *testing.T) {
+	var up atomic.Bool
+	f := to(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if up.Load() {
+			receiving(func(event.Event) {})(w, r)
+		}
+	}))
+	for round := range 2 {
+		wide := push("deploy")
+		wide.Refs = nil
+		for i := range 18 {
+			wide.Refs = append(wide.Refs, event.Ref{Name: fmt.Sprint(i), After: fmt.Sprintf("abcdef%d%d", round, i)})
+		}
+		send(f, wide)
+	}
+	up.Store(true)
+	awaitFinished(t, f)
+}

@@ -3,7 +3,7 @@ package forward
 import (
 	"crypto/sha256"
 	"errors"
-	"path"
+	"strings"
 	"time"
 
 	"github.com/refnudge/refnudge/internal/argocd"
@@ -19,7 +19,9 @@ type inquiry struct {
 	// objects are from the last answer.
 	objects []progress.Object
 	askedAt time.Time
-	asking  bool
+	// asking is the size of the poll that is under way, if one is.
+	asking int
+	hook   string
 }
 
 // Report returns what the targets last said of a delivery, and asks them again for the
@@ -36,7 +38,7 @@ func (f *Forwarder) Report(e *event.Event, accepted time.Time) (objects []progre
 	defer f.mu.Unlock()
 	for _, target := range targets {
 		if l := f.linkTo(target); f.Journal.Forwarded(target.Name, e, accepted) {
-			objects = append(objects, f.inquire(l, string(key[:]), poll)...)
+			objects = append(objects, f.inquire(l, e.Hook, string(key[:]), poll)...)
 		} else if l.failure != "" {
 			objects = append(objects, waiting(target.Name, "it has not taken the delivery: "+l.failure)...)
 		} else {
@@ -46,21 +48,28 @@ func (f *Forwarder) Report(e *event.Event, accepted time.Time) (objects []progre
 	return objects
 }
 
-func (f *Forwarder) inquire(l *link, key string, poll *scm.Delivery) []progress.Object {
+func (f *Forwarder) inquire(l *link, hook, key string, poll *scm.Delivery) []progress.Object {
 	to, q := l.endpoint, l.inquiries[key]
+	jobs, ofHook, inFlight := len(l.inquiries), 0, 0
+	for _, other := range l.inquiries {
+		if other.hook == hook {
+			ofHook, inFlight = ofHook+1, inFlight+other.asking
+		}
+	}
 	if q == nil {
-		if len(l.inquiries) == limits.InquiriesPerTarget {
+		if jobs >= limits.InquiriesPerTarget || (hook != "" && ofHook >= limits.InquiriesPerTarget/limits.HookShares) {
 			return waiting(to.Name, "too many jobs are waiting for it")
 		}
-		q = &inquiry{objects: waiting(to.Name, "it has not answered yet")}
+		q = &inquiry{objects: waiting(to.Name, "it has not answered yet"), hook: hook}
 		l.inquiries[key] = q
 	}
-	if q.askedAt = time.Now(); !q.asking {
-		q.asking = true
+	if q.askedAt = time.Now(); q.asking == 0 && inFlight < limits.MaxItemText {
+		q.asking = len(poll.Body)
 		go func() {
 			said, err := to.post(f.life, poll)
 			for i := range said.Objects {
-				said.Objects[i].Cluster = path.Join(to.Name, said.Objects[i].Cluster)
+				// It is not cleaned as a path, or a target could speak for another.
+				said.Objects[i].Cluster = strings.TrimSuffix(to.Name+"/"+said.Objects[i].Cluster, "/")
 			}
 			if err == nil && said.Objects == nil {
 				err = errors.New("its answer is no report")
@@ -70,7 +79,7 @@ func (f *Forwarder) inquire(l *link, key string, poll *scm.Delivery) []progress.
 			}
 			f.mu.Lock()
 			defer f.mu.Unlock()
-			q.objects, q.asking = said.Objects, false
+			q.objects, q.asking = said.Objects, 0
 		}()
 	}
 	return q.objects

@@ -13,10 +13,6 @@ import (
 // OutOfScope refuses an authentic delivery about a repository that is not the hook's.
 const OutOfScope scm.Code = "out_of_scope"
 
-// maxInherited bounds the patterns that a message brings along, since each costs
-// work in matching and room in the journal.
-const maxInherited = 1000
-
 // Hook is one URL's rules. The unnamed hook has no Name and no Scope.
 type Hook struct {
 	Name     string
@@ -30,14 +26,15 @@ func (h *Hook) Admit(e *event.Event) *scm.Refusal {
 		return &scm.Refusal{Sender: e.Sender, ID: e.ID, Code: code, Message: message}
 	}
 	e.Hook = h.Name
-	if len(e.Scopes) > maxInherited || len(slices.Concat(e.Scopes...)) > maxInherited {
-		return refuse(scm.Malformed, "the message has come through hooks with too many patterns")
-	}
 	if h.Name == "" {
 		return nil
 	}
 	nameless := len(e.Repos) == 0 && e.Ignored != ""
 	e.Repos, e.Scopes = h.Scope.Keep(e.Repos), append(slices.Clip(e.Scopes), h.Scope)
+	if len(e.Scopes) > 1 && !scm.ScopesFit(e.Scopes) {
+		// A target would refuse it for ever.
+		return refuse(scm.Malformed, "the message has come through hooks with too many patterns")
+	}
 	if len(e.Repos) == 0 && !nameless {
 		why := "hook " + h.Name + " may not speak for this repository: ask the operator to add it to the hook's repos"
 		if !scm.CannotTakeRefusal(e.Sender) {

@@ -93,3 +93,15 @@ func TestPushesOfUnknownOrderAreKeptApartAndBounded(t *testing.T) {
 		t.Errorf("got %+v", refs)
 	}
 }
+
+func TestWorkIsUnfinishedWhileAnySendersDeliveryForTheRefIs(t *testing.T) {
+	j, fromCI := New(Options{Metrics: metrics.New("test")}), push("", "b").Event
+	j.readAt, fromCI.Sender, fromCI.Refs[0].Type = time.Now(), "generic", event.BranchOrTag
+	release := j.Open(push("a", "b"))
+	if j.Finished(&fromCI, time.Time{}) {
+		t.Error("finished while the hook's delivery is open")
+	}
+	if release(); !j.Finished(&fromCI, time.Time{}) {
+		t.Error("not finished after it")
+	}
+}

@@ -29,6 +29,8 @@ const (
 	UnsafeAnswers = 3
 	// MaxBacklog is the targets' part of MaxJournal. The rest stays free for local work.
 	MaxBacklog = MaxJournal / 2
+	// HookShares is into how many parts a named hook's share cuts that, and a target's jobs.
+	HookShares = 8
 
 	// MaxTargetAnswer holds a report on some 30,000 objects.
 	MaxTargetAnswer = 8 << 20

@@ -58,10 +58,10 @@ type inquiry struct {
 func (r *Reporter) Report(e *event.Event, since time.Time) Report {
 	q := inquiry{r, e, since, r.Finished(e, since.Add(grace))}
 	report := Report{Objects: []Object{}}
-	listed := map[argocd.Key]bool{}
+	listed, withheld := map[argocd.Key]bool{}, map[argocd.Key]bool{}
 	for _, target := range r.Index.Match(e, 0).Targets {
-		if state, exists := r.Cache.Get(target.Key); exists && !state.Deleting && !target.Withheld {
-			listed[target.Key] = true
+		if state, exists := r.Cache.Get(target.Key); exists && !state.Deleting {
+			listed[target.Key], withheld[target.Key] = true, target.Withheld
 			report.Objects = append(report.Objects, Object{Key: target.Key, Outcome: q.judge(state, target.Goal), Changed: target.Changed, Created: q.isNew(&state)})
 		}
 	}
@@ -76,7 +76,9 @@ func (r *Reporter) Report(e *event.Event, since time.Time) Report {
 			report.Objects = append(report.Objects, Object{Key: app.Key, Outcome: q.judge(app, nil), Created: true})
 		}
 	}
+	// A set that may not be named still holds its Applications back.
 	holdBack(report.Objects, r.Cache)
+	report.Objects = slices.DeleteFunc(report.Objects, func(object Object) bool { return withheld[object.Key] })
 	if r.Forwarded != nil {
 		report.Objects = append(report.Objects, r.Forwarded(e, since)...)
 	}
@@ -100,7 +102,7 @@ func holdBack(objects []Object, cache *argocd.Cache) {
 		if !busy[maker] || busy[object.Key] {
 			continue
 		}
-		held := controller.Outcome{Word: controller.Seen, Detail: maker.String() + " may still change it"}
+		held := controller.Outcome{Word: controller.Seen, Detail: "the " + string(maker.Kind) + " that makes it may still change it"}
 		if object.Word == controller.Failed {
 			held = controller.Outcome{Word: controller.Asked, Detail: held.Detail + "; for now: " + object.Detail}
 		}

@@ -52,15 +52,18 @@ func (e *draft) comeBy(sent *event.Event) {
 	route := sent.Route
 	route.Delivery, route.SenderID = limits.Clip(route.Delivery), limits.Clip(route.SenderID)
 	route.Hops = min(max(route.Hops, 0), limits.MaxHops)
-	route.Told = slices.DeleteFunc(route.Told[:min(len(route.Told), limits.MaxTold)], func(digest string) bool { return len(digest) > maxDigest })
+	route.Told = slices.DeleteFunc(first(route.Told, limits.MaxTold), func(digest string) bool { return len(digest) > maxDigest })
 	e.ID, e.Route = route.SenderID, route
 }
+
+// first copies, so that what it cuts off can be freed.
+func first(list []string, count int) []string { return slices.Clone(list[:min(len(list), count)]) }
 
 // maxDigest is longer than any in a route.
 const maxDigest = 16
 
-// scopesFit is a reason to refuse, since to cut scopes down would widen or lose the event.
-func scopesFit(scopes []repo.Scope) bool {
+// ScopesFit is a reason to refuse, since to cut scopes down would widen or lose the event.
+func ScopesFit(scopes []repo.Scope) bool {
 	text := 0
 	for _, pattern := range slices.Concat(scopes...) {
 		text += len(pattern.Host) + len(pattern.Path) + len(`{"host":"","path":""},`)
@@ -81,7 +84,7 @@ func (s *Sender) unwrap(d *Delivery) (Message, error) {
 	if s.Name == event.Generic {
 		e.comeBy(&m.Event)
 	}
-	if !scopesFit(e.Scopes) {
+	if !ScopesFit(e.Scopes) {
 		return Message{}, errors.New("the message has more scopes, or longer ones, than hooks can give it")
 	}
 	if !slices.Contains([]event.Kind{event.Push, event.PullRequest, event.Repository, event.Artifact}, e.Kind) {
@@ -94,7 +97,7 @@ func (s *Sender) unwrap(d *Delivery) (Message, error) {
 	for i := range e.Refs {
 		ref := &e.Refs[i]
 		ref.Before, ref.After = event.ParseCommit(ref.Before), event.ParseCommit(ref.After)
-		ref.Commits = slices.DeleteFunc(ref.Commits[:min(len(ref.Commits), limits.MaxCommits)], func(c string) bool { return event.ParseCommit(c) == "" })
+		ref.Commits = slices.DeleteFunc(first(ref.Commits, limits.MaxCommits), func(c string) bool { return event.ParseCommit(c) == "" })
 	}
 	lost.inRefs = lost.values > 0 && len(e.Refs) > 0
 	e.bound(lost)
