@@ -61,7 +61,7 @@ image: ## Build IMAGE:VERSION for PLATFORM with docker, podman or buildah
 	  --platform $(PLATFORM) --build-arg BUILDPLATFORM=linux/$(shell go env GOHOSTARCH) \
 	  --build-arg VERSION=$(VERSION) --tag $(IMAGE):$(VERSION) .
 
-dist: ## Write archives, the chart and their checksums to dist/
+dist: ## Write archives, the chart for IMAGE and their checksums to dist/
 	@$(tools) helm
 	rm -rf dist
 	for target in $(or $(TARGETS),linux_amd64 linux_arm64 darwin_amd64 darwin_arm64); do \
@@ -71,7 +71,10 @@ dist: ## Write archives, the chart and their checksums to dist/
 	  tar -C dist/$$name -czf dist/$$name.tar.gz refnudge LICENSE README.md; \
 	  rm -r dist/$$name; \
 	done
-	helm package charts/refnudge --version $(VERSION) --app-version $(VERSION) --destination dist
+	cp -R charts/refnudge dist/chart
+	sed 's|^  repository: .*|  repository: $(IMAGE)|' charts/refnudge/values.yaml >dist/chart/values.yaml
+	helm package dist/chart --version $(VERSION) --app-version $(VERSION) --destination dist
+	rm -r dist/chart
 	cd dist && shasum -a 256 *.tar.gz *.tgz >checksums.txt
 
 clean: ## Remove what was built and installed

@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Writes the files of deploy/ that are made from the chart and the Lua sources.
-# Usage: deploy/generate.sh [OUTPUT_DIR]
+# Writes the files that are made from the chart, the alerts and the Lua sources.
+# Usage: deploy/generate.sh [OUTPUT_ROOT]
 set -euo pipefail
 cd "$(dirname "$0")/.."
-out=${1:-deploy}
-mkdir -p "$out"/kustomize/{base,alb} "$out/argocd-health"
+out=${1:-.}/deploy
+chart=${1:-.}/charts/refnudge
+mkdir -p "$out"/kustomize/{base,alb} "$out/argocd-health" "$chart"
 
 heading() { echo "# Made by \`make generate\` from $1; edit that instead."; }
 
@@ -22,6 +23,12 @@ health_checks() {
 }
 
 indent() { sed 's/^./  &/'; }
+
+# A chart can read no file outside itself.
+{
+  heading deploy/monitoring/alerts.yaml
+  grep -v '^#' deploy/monitoring/alerts.yaml
+} >"$chart/alerts.yaml"
 
 {
   heading charts/refnudge

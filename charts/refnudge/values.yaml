@@ -1,5 +1,8 @@
+# For a parent chart, whose dependency has `condition: refnudge.enabled`.
+enabled: true
+
 image:
-  # No image is published: build one with `make image`, push it, and name it here.
+  # Where the image is. `make image` builds one to push to a registry of your own.
   repository: localhost/refnudge
   # Defaults to the chart's appVersion.
   tag: ""
@@ -12,6 +15,8 @@ imagePullSecrets: []
 
 # Replaces the name of every object, which is otherwise made from the release's.
 fullnameOverride: ""
+# Further labels of the pods, and of every object but extraObjects.
+commonLabels: {}
 # Replicas are equal, and need no leader. Ignored with autoscaling.
 replicaCount: 2
 
@@ -182,6 +187,16 @@ serviceMonitor:
   interval: 30s
   # The labels that your Prometheus selects by.
   labels: {}
+  # Rules for the targets' labels, before a scrape.
+  relabelings: []
+  # Rules for the samples, after it.
+  metricRelabelings: []
+
+prometheusRule:
+  # Create a Prometheus Operator PrometheusRule with refnudge's alerts.
+  enabled: false
+  # The labels that your Prometheus selects by.
+  labels: {}
 
 # GOMEMLIMIT is set to 80% of the memory limit.
 resources:
@@ -197,6 +212,8 @@ securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true,
 
 # Replaces the default, which prefers to spread over zones and nodes.
 topologySpreadConstraints: []
+# Annotations of the Deployment.
+deploymentAnnotations: {}
 # Annotations of the pods.
 podAnnotations: {}
 # Further labels of the pods.
@@ -211,3 +228,10 @@ tolerations: []
 affinity: {}
 # Further environment variables, as in a container.
 extraEnv: []
+# Further volumes, as in a pod. The names secrets, config and tls are the chart's.
+extraVolumes: []
+# Further mounts, as in a container.
+extraVolumeMounts: []
+# Further objects, such as an ExternalSecret, each as a map or a string. Helm renders
+# them as templates, so write another tool's {{ .x }} as {{ `{{ .x }}` }}.
+extraObjects: []

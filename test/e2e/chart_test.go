@@ -12,9 +12,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/refnudge/refnudge/internal/scm"
@@ -262,6 +264,12 @@ podAnnotations: {revision: 1000000}
 tolerations: [{operator: Exists}]
 imagePullSecrets: [{name: registry}]
 extraEnv: [{name: REFNUDGE_LOG_LEVEL, value: debug}]
+prometheusRule: {enabled: true}
+deploymentAnnotations: {reloader.example.com/auto: true}
+extraVolumes: [{name: roots, configMap: {name: refnudge-roots}}]
+extraVolumeMounts: [{name: roots, mountPath: /etc/roots}]
+extraObjects:
+  - {apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Release.Name }}-roots"}, data: {ca.crt: pem}}
 global: {domain: hook.example.com}
 ingress:
   enabled: true
@@ -275,6 +283,10 @@ ingress:
 			if !slices.Contains(pod.Containers[0].Env, corev1.EnvVar{Name: "GOMEMLIMIT", Value: "1228MiB"}) {
 				t.Errorf("the environment is %v", pod.Containers[0].Env)
 			}
+			if annotations := read(t, n, &appsv1.Deployment{}).Annotations; annotations["reloader.example.com/auto"] != "true" {
+				t.Errorf("the Deployment has %v", annotations)
+			}
+			expectText(t, podFiles(t, n, pod)["/etc/roots/ca.crt"], "pem")
 			if spec := read(t, n, &networkingv1.Ingress{}).Spec; len(spec.Rules) != 3 || len(spec.TLS) != 2 ||
 				spec.Rules[0].Host != "hook.example.com" || spec.Rules[0].HTTP.Paths[0].Backend.Service.Name != "refnudge-old" {
 				t.Errorf("the Ingress is %v", spec)
@@ -295,7 +307,12 @@ func TestTheChartRefusesWhatCannotWork(t *testing.T) {
 		"{ingress: {enabled: true}, service: {annotations: {alb.ingress.kubernetes.io/success-codes: 400}}}": "remove",
 		"service: {annotations: {alb.ingress.kubernetes.io/success-codes: 400}}":                             "remove",
 		"{route: {enabled: true}, tls: {selfSigned: true}}":                                                  "route.termination",
-		"route: {enabled: true, termination: reencrypt}":                                                     "tls.secretName",
+		"enabled: false":                    "condition: refnudge.enabled",
+		"extraObjects: [{kind: ConfigMap}]": "apiVersion",
+		"prometheusRule: {enable: true}":    "enable",
+		"{commonLabels: null, prometheusRule: null, extraObjects: null, service: {annotations: null}}":     "",
+		"{ingress: {enabled: true, ingressClassName: azure-application-gateway}, tls: {selfSigned: true}}": "tls.secretName",
+		"route: {enabled: true, termination: reencrypt}":                                                   "tls.secretName",
 	} {
 		expectRefusal(t, values, refusal)
 	}
@@ -318,4 +335,76 @@ func TestTheChartsDefaultsAreLeastPrivilege(t *testing.T) {
 	}
 	expectText(t, template(t, "", "--kube-version", "1.29.0").Stdout, "kind: Deployment", "!ValidatingAdmissionPolicy")
 	expectText(t, template(t, pastedIngress+"tls: {secretName: mine}").Stdout, "REFNUDGE_TLS_CERT_FILE", "!REFNUDGE_TLS_SELF_SIGNED")
+}
+
+func TestEachExampleSpeaksHTTPSToAnHTTPSPod(t *testing.T) {
+	t.Parallel()
+	const (
+		selfSigned, certificate = "tls: {selfSigned: true}\n", "tls: {secretName: mine}\n"
+		nlb                     = "service.beta.kubernetes.io/aws-load-balancer-"
+	)
+	for _, c := range []struct {
+		example, values string
+		want            []string
+	}{
+		{"alb", selfSigned, []string{"alb.ingress.kubernetes.io/backend-protocol: HTTPS", "alb.ingress.kubernetes.io/healthcheck-protocol: HTTPS"}},
+		{"nlb", selfSigned, []string{nlb + "backend-protocol: ssl", nlb + "healthcheck-protocol: HTTPS"}},
+		{"nlb", "service: {annotations: {" + nlb + "backend-protocol: ssl}}", []string{nlb + "healthcheck-protocol: HTTPS"}},
+		{"nlb", selfSigned + "service: {annotations: {" + nlb + "healthcheck-port: 8080}}", []string{nlb + "healthcheck-protocol: HTTP\n"}},
+		{"gke", selfSigned, []string{`cloud.google.com/app-protocols: '{"webhook":"HTTPS"}'`}},
+		{"gke", `service: {annotations: {cloud.google.com/app-protocols: '{"webhook": "HTTPS"}'}}`, nil},
+		{"azure-application-gateway", certificate, []string{"appgw.ingress.kubernetes.io/backend-protocol: https"}},
+		{"ingress-nginx", selfSigned, []string{"nginx.ingress.kubernetes.io/backend-protocol: HTTPS"}},
+		{"openshift", certificate + "route: {termination: reencrypt}", []string{"termination: reencrypt"}},
+		{"gateway-api", certificate, []string{"kind: HTTPRoute"}},
+	} {
+		file := "examples/values/" + c.example + ".yaml"
+		expectText(t, template(t, "", "-f", file, "-f", valuesFile(t, c.values)).Stdout, append(c.want, "REFNUDGE_TLS_", "appProtocol: https")...)
+		expectText(t, template(t, "", "-f", file).Stdout, "kind: Service", "!REFNUDGE_TLS_", "!app-protocols", "!backend-protocol", "!protocol: HTTPS")
+	}
+}
+
+func TestAParentChartSwitchesTheChartOnAndOff(t *testing.T) {
+	t.Parallel()
+	parent := t.TempDir()
+	harness.WriteFile(t, parent, "Chart.yaml", `{apiVersion: v2, name: platform, version: 1.0.0,
+  dependencies: [{name: refnudge, version: "*", condition: refnudge.enabled}]}`)
+	harness.Check(t, os.CopyFS(filepath.Join(parent, "charts/refnudge"), os.DirFS(harness.InRepo("charts/refnudge"))))
+	render := func(values string) string {
+		return harness.Output(t, tool(t, "helm", noCluster, "template", "platform", parent, "--set", values))
+	}
+	expectText(t, render("refnudge.enabled=true,refnudge.prometheusRule.enabled=true"), "name: platform-refnudge", "alert: RefnudgeDown")
+	expectText(t, render("refnudge.enabled=false"), "!kind:")
+}
+
+func TestCommonLabelsReachEveryObjectAndNoSelector(t *testing.T) {
+	t.Parallel()
+	result := template(t, twoHooks+pastedIngress+`
+commonLabels: {cost-center: 1000000, tier: common, app.kubernetes.io/name: other}
+service: {labels: {tier: own}}
+serviceMonitor: {enabled: true}
+prometheusRule: {enabled: true}
+`, "--kube-version", "1.36.0")
+	expectText(t, result.Stdout, "kind: MutatingAdmissionPolicy", "tier: own", "!app.kubernetes.io/name: other")
+	objects := harness.Parse(t, result.Stdout)
+	for _, object := range objects {
+		if object.GetLabels()["cost-center"] != "1000000" {
+			t.Errorf("%s %s has %v", object.GetKind(), object.GetName(), object.GetLabels())
+		}
+	}
+	if count := strings.Count(result.Stdout, "cost-center"); count != len(objects)+1 {
+		t.Errorf("the label occurs %d times in %d objects and one pod", count, len(objects))
+	}
+}
+
+func TestThePrometheusObjectsHoldTheAlertsAndTheRelabelings(t *testing.T) {
+	t.Parallel()
+	alerts, err := os.ReadFile(harness.InRepo("deploy/monitoring/alerts.yaml"))
+	harness.Check(t, err)
+	rule := harness.Parse(t, template(t, otherObjects, "--show-only", "templates/prometheusrule.yaml").Stdout)[0]
+	spec, _, _ := unstructured.NestedMap(rule.Object, "spec")
+	if diff := cmp.Diff(harness.Parse(t, string(alerts))[0].Object, spec); diff != "" {
+		t.Error(diff)
+	}
+	expectText(t, template(t, otherObjects).Stdout, "metricRelabelings:\n        - action: drop", "relabelings:\n        - action: replace")
 }

@@ -19,12 +19,15 @@ func TestGeneratedFilesAreCurrent(t *testing.T) {
 	t.Parallel()
 	fresh, path := t.TempDir(), "PATH="+filepath.Dir(harness.Tool(t, "helm"))+":"+os.Getenv("PATH")
 	harness.Output(t, harness.Command([]string{path}, harness.InRepo("deploy/generate.sh"), fresh))
-	for _, file := range []string{"kustomize/base/refnudge.yaml", "kustomize/alb/ingress.yaml", "argocd-health/argocd-cm.yaml", "argocd-health/values.yaml"} {
+	for _, file := range []string{
+		"deploy/kustomize/base/refnudge.yaml", "deploy/kustomize/alb/ingress.yaml",
+		"deploy/argocd-health/argocd-cm.yaml", "deploy/argocd-health/values.yaml", "charts/refnudge/alerts.yaml",
+	} {
 		want, err := os.ReadFile(filepath.Join(fresh, file))
 		harness.Check(t, err)
-		got, _ := os.ReadFile(harness.InRepo("deploy/" + file))
+		got, _ := os.ReadFile(harness.InRepo(file))
 		if diff := cmp.Diff(string(got), string(want)); diff != "" {
-			t.Errorf("deploy/%s is stale; run make generate:\n%s", file, diff)
+			t.Errorf("%s is stale; run make generate:\n%s", file, diff)
 		}
 	}
 }
@@ -59,9 +62,9 @@ func TestApplyingTheOverlayAgainKeepsTheJournal(t *testing.T) {
 	}
 }
 
-func TestLintersPassTheAlertsTheChartAndTheWorkflow(t *testing.T) {
+func TestLintersPassTheAlertsTheChartAndTheWorkflows(t *testing.T) {
 	t.Parallel()
 	harness.Output(t, tool(t, "promtool", noCluster, "test", "rules", "deploy/monitoring/alerts_test.yaml"))
 	harness.Output(t, tool(t, "helm", noCluster, "lint", "--strict", "charts/refnudge"))
-	harness.Output(t, tool(t, "actionlint", noCluster, ".github/workflows/ci.yaml"))
+	harness.Output(t, tool(t, "actionlint", noCluster, ".github/workflows/ci.yaml", ".github/workflows/release.yaml"))
 }

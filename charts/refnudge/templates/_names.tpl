@@ -25,11 +25,25 @@ app.kubernetes.io/name: refnudge
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end -}}
 
-{{- define "refnudge.labels" -}}
+{{- define "refnudge.chartLabels" -}}
 {{ include "refnudge.selector" . }}
 app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version | replace "+" "_" }}
+{{- end -}}
+
+{{/* Takes the root context, and an object's own labels. The chart's win, so that selectors hold. */}}
+{{- define "refnudge.labelsWith" -}}
+{{- $root := first . -}}
+{{- $labels := dict -}}
+{{- range list $root.Values.commonLabels (last .) (include "refnudge.chartLabels" $root | fromYaml) -}}
+{{- range $key, $value := . }}{{ $_ := set $labels $key $value }}{{ end -}}
+{{- end -}}
+{{- include "refnudge.strings" $labels -}}
+{{- end -}}
+
+{{- define "refnudge.labels" -}}
+{{ include "refnudge.labelsWith" (list . dict) }}
 {{- end -}}
 
 {{/* Kubernetes takes only strings here. toJson keeps 1000000 from becoming 1e+06. */}}
@@ -48,7 +62,7 @@ helm.sh/chart: {{ .Chart.Name }}-{{ .Chart.Version | replace "+" "_" }}
 name: {{ $own.name | default (include "refnudge.name" $root) }}
 namespace: {{ $root.Release.Namespace | quote }}
 labels:
-  {{- include "refnudge.strings" (merge (include "refnudge.labels" $root | fromYaml) ($own.labels | default dict)) | nindent 2 }}
+  {{- include "refnudge.labelsWith" (list $root $own.labels) | nindent 2 }}
 {{- with $own.annotations }}
 annotations:
   {{- include "refnudge.strings" . | nindent 2 }}

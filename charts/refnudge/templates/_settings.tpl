@@ -13,6 +13,8 @@
 {{- range $key, $value := $annotations -}}
 {{- if and (hasSuffix "backend-protocol" $key) (has (toString $value | lower) (list "https" "ssl")) -}}
 {{- $https = true -}}
+{{- else if and (eq $key "cloud.google.com/app-protocols") (contains `"HTTPS"` (toString $value)) -}}
+{{- $https = true -}}
 {{- end -}}
 {{- end -}}
 {{- end -}}

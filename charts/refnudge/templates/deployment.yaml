@@ -1,9 +1,12 @@
+{{- if eq (toString .Values.enabled) "false" }}
+{{- fail (printf "enabled is false, which only a parent chart can act on: give its dependency \"condition: %s.enabled\"" .Chart.Name) }}
+{{- end }}
 {{- $secretKeys := include "refnudge.secretKeys" . | fromYamlArray }}
 {{- $hasConfig := or .Values.hooks .Values.forward }}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  {{- include "refnudge.metadata" (list . dict) | nindent 2 }}
+  {{- include "refnudge.metadata" (list . (dict "annotations" .Values.deploymentAnnotations)) | nindent 2 }}
 spec:
   {{- if not .Values.autoscaling.enabled }}
   replicas: {{ .Values.replicaCount }}
@@ -19,7 +22,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- include "refnudge.strings" (merge (include "refnudge.labels" . | fromYaml) (.Values.podLabels | default dict)) | nindent 8 }}
+        {{- include "refnudge.labelsWith" (list . .Values.podLabels) | nindent 8 }}
       {{- with .Values.podAnnotations }}
       annotations:
         {{- include "refnudge.strings" . | nindent 8 }}
@@ -112,6 +115,9 @@ spec:
               mountPath: /etc/refnudge/tls
               readOnly: true
             {{- end }}
+            {{- with .Values.extraVolumeMounts }}
+            {{- toYaml . | nindent 12 }}
+            {{- end }}
       volumes:
         - name: secrets
           projected:
@@ -168,6 +174,9 @@ spec:
         - name: tls
           secret:
             secretName: {{ quote . }}
+        {{- end }}
+        {{- with .Values.extraVolumes }}
+        {{- toYaml . | nindent 8 }}
         {{- end }}
       topologySpreadConstraints:
         {{- with .Values.topologySpreadConstraints }}

@@ -8,7 +8,7 @@ metadata:
   {{- include "refnudge.metadata" (list . .Values.httproute) | nindent 2 }}
 spec:
   parentRefs:
-    {{- toYaml .Values.httproute.parentRefs | nindent 4 }}
+    {{- include "refnudge.withDefaults" (list .Values.httproute.parentRefs (dict "group" "gateway.networking.k8s.io" "kind" "Gateway")) | nindent 4 }}
   {{- with .Values.httproute.hostnames }}
   hostnames:
     {{- toYaml . | nindent 4 }}
@@ -21,4 +21,8 @@ spec:
       backendRefs:
         - name: {{ include "refnudge.name" . }}
           port: {{ .Values.service.port }}
+          {{- /* The API server's defaults: see _defaults.tpl. */}}
+          group: ""
+          kind: Service
+          weight: 1
 {{- end }}

@@ -1,12 +1,10 @@
 {{- /* refnudge status reads the path and the hooks from the annotations. */ -}}
-{{- $annotations := merge (dict "refnudge/webhook-path" .Values.webhookPath) (.Values.service.annotations | default dict) }}
+{{- $annotations := merge (dict "refnudge/webhook-path" .Values.webhookPath) (include "refnudge.serviceAnnotations" . | fromYaml) }}
 {{- $hooks := list }}
 {{- range .Values.hooks }}
 {{- $hooks = append $hooks .name }}
 {{- $_ := set $annotations "refnudge/hooks" (join "," $hooks) }}
 {{- end }}
-{{- /* The ALB controller reads it here too, whoever made the Ingress. */ -}}
-{{- include "refnudge.checkSuccessCodes" (include "refnudge.strings" $annotations | fromYaml) }}
 apiVersion: v1
 kind: Service
 metadata:

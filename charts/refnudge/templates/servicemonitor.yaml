@@ -29,4 +29,10 @@ spec:
   endpoints:
     - port: metrics
       interval: {{ .Values.serviceMonitor.interval }}
+      {{- range $field, $rules := pick .Values.serviceMonitor "relabelings" "metricRelabelings" }}
+      {{- if $rules }}
+      {{ $field }}:
+        {{- include "refnudge.withDefaults" (list $rules (dict "action" "replace")) | nindent 8 }}
+      {{- end }}
+      {{- end }}
 {{- end }}

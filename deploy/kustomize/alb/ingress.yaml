@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   annotations:
     alb.ingress.kubernetes.io/listen-ports: '[{"HTTPS":443}]'
     alb.ingress.kubernetes.io/scheme: internet-facing

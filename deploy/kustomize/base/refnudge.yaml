@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   maxUnavailable: 1
   selector:
@@ -24,7 +24,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 ---
 # No data field, not even an empty one: Helm and Argo CD leave alone what they never declared.
 apiVersion: v1
@@ -35,7 +35,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -45,7 +45,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [""]
     resources: [configmaps]
@@ -58,9 +58,9 @@ metadata:
   name: refnudge
   namespace: "argocd"
   labels:
+    app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/instance: "refnudge"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.2.0
 rules:
   - apiGroups: [argoproj.io]
     resources: [applicationsets]
@@ -77,7 +77,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -93,9 +93,9 @@ metadata:
   name: refnudge
   namespace: "argocd"
   labels:
+    app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/instance: "refnudge"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.2.0
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: Role
@@ -113,7 +113,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   annotations:
     refnudge/webhook-path: /api/webhook
 spec:
@@ -134,7 +134,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 2
   strategy:
@@ -151,7 +151,7 @@ spec:
       labels:
         app.kubernetes.io/instance: refnudge
         app.kubernetes.io/name: refnudge
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: refnudge
       enableServiceLinks: false
@@ -163,7 +163,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: refnudge
-          image: localhost/refnudge:0.1.0
+          image: localhost/refnudge:0.2.0
           imagePullPolicy: IfNotPresent
           args: [serve]
           env:
@@ -275,9 +275,9 @@ kind: ValidatingAdmissionPolicy
 metadata:
   name: refnudge-argocd
   labels:
+    app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/instance: "refnudge"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.2.0
 spec:
   failurePolicy: Fail
   matchConstraints:
@@ -394,9 +394,9 @@ kind: ValidatingAdmissionPolicyBinding
 metadata:
   name: refnudge-argocd
   labels:
+    app.kubernetes.io/instance: refnudge
     app.kubernetes.io/name: refnudge
-    app.kubernetes.io/instance: "refnudge"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.2.0
 spec:
   policyName: refnudge-argocd
   validationActions: [Deny]
