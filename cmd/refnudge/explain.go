@@ -1,13 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -16,13 +16,14 @@ import (
 	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/hooks"
+	"github.com/refnudge/refnudge/internal/kube"
+	"github.com/refnudge/refnudge/internal/repo"
 )
-
-// listTimeout ends a command whose API server never answers.
-const listTimeout = 2 * time.Minute
 
 type explainer struct {
 	subject    subject
+	app        string
+	cluster    kube.Choice
 	manifests  string
 	hook       string
 	namespaces []string
@@ -38,15 +39,29 @@ type explanation struct {
 func explainCommand() *cobra.Command {
 	var e explainer
 	cmd := &cobra.Command{
-		Use:   "explain (--repo URL --ref REF | --payload FILE)",
-		Short: "Say what a delivery would refresh, and why not the rest",
+		Use:   "explain (--repo URL --ref REF | --payload FILE | --app NAME)",
+		Short: "Say what a delivery would refresh, or what would refresh an object",
 		Long: `Say which objects a delivery would refresh, and which it nearly would, with the
-reason for each. It writes nothing. It reads REFNUDGE_NAMESPACES,
-REFNUDGE_HOST_ALIASES and REFNUDGE_APPLICATIONS as the server does.`,
+reason for each. With --app, say what would refresh one object.
+
+It writes nothing. It reads REFNUDGE_NAMESPACES, REFNUDGE_HOST_ALIASES and
+REFNUDGE_APPLICATIONS as the server does.`,
 		Example: `  refnudge explain -n argocd --repo https://github.com/acme/deploy --ref main
-  refnudge explain --manifests examples/argocd --payload examples/github-push.json`,
-		Args: cobra.NoArgs,
+  refnudge explain --manifests examples/argocd --payload examples/github-push.json
+  refnudge explain --context prod --app argocd/ingress`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := cmp.Or(checkManifests(cmd), needValues(cmd, "app", "hook"),
+				exclude(cmd, "app", slices.Concat(pushFlags(), []string{"payload", "sender", "event", "hook"})...)); err != nil {
+				return err
+			}
+			if e.app != "" {
+				return e.describe(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
+			}
+			if err := e.subject.read(cmd); err != nil {
+				return err
+			}
 			return e.run(cmd.Context(), cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
 	}
@@ -55,6 +70,11 @@ REFNUDGE_HOST_ALIASES and REFNUDGE_APPLICATIONS as the server does.`,
 	cmd.Flags().StringVar(&e.manifests, "manifests", "", "read objects from the YAML files in `DIR`, not from the cluster")
 	cmd.Flags().StringVar(&e.hook, "hook", "", "take it as sent to the hook of this `NAME` in REFNUDGE_CONFIG_FILE")
 	cmd.Flags().StringSliceVarP(&e.namespaces, "namespace", "n", nil, "`NAMES` or globs to search, in place of REFNUDGE_NAMESPACES")
+	cmd.Flags().StringVar(&e.app, "app", "", "say what would refresh the Application or ApplicationSet of this `[NAMESPACE/]NAME`")
+	addClusterFlags(cmd, &e.cluster)
+	complete(cmd, "app", e.objectNames)
+	complete(cmd, "hook", hookNames)
+	complete(cmd, "namespace", namespacesOf(&e.cluster))
 	return cmd
 }
 
@@ -72,7 +92,7 @@ func (e *explainer) run(ctx context.Context, out, warnings io.Writer) error {
 			return err
 		}
 	}
-	loaded, err := e.load(ctx, warnings)
+	loaded, err := e.index(ctx, warnTo(warnings))
 	if err != nil {
 		return err
 	}
@@ -90,17 +110,26 @@ func (e *explainer) run(ctx context.Context, out, warnings io.Writer) error {
 	return found.print(out, loaded.namespaces)
 }
 
-// admit holds the event to the hook's scope, as the server would.
-func (e *explainer) admit(decoded *event.Event) error {
+// configuredHooks are the scopes of the named hooks in REFNUDGE_CONFIG_FILE.
+func configuredHooks() (map[string]repo.Scope, error) {
 	settings, err := config.Load()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	file, err := config.NewStore(settings)
 	if err != nil {
+		return nil, err
+	}
+	return file.Current().Hooks, nil
+}
+
+// admit holds the event to the hook's scope, as the server would.
+func (e *explainer) admit(decoded *event.Event) error {
+	scopes, err := configuredHooks()
+	if err != nil {
 		return err
 	}
-	scope, known := file.Current().Hooks[e.hook]
+	scope, known := scopes[e.hook]
 	if !known {
 		return fmt.Errorf("--hook: there is no hook %q: set REFNUDGE_CONFIG_FILE to the file that has it", e.hook)
 	}
@@ -108,37 +137,6 @@ func (e *explainer) admit(decoded *event.Event) error {
 		return fmt.Errorf("%s: %s", refused.Code, refused.Message)
 	}
 	return nil
-}
-
-func (e *explainer) load(ctx context.Context, warnings io.Writer) (*setup, error) {
-	loaded, err := loadSetup()
-	if err != nil {
-		return nil, err
-	}
-	if len(e.namespaces) > 0 {
-		if loaded.namespaces, err = argocd.ParseNamespaces(e.namespaces); err != nil {
-			return nil, fmt.Errorf("--namespace: %w", err)
-		}
-	}
-	warn := func(warning string) { fmt.Fprintln(warnings, "warning:", printable(warning)) }
-	file := func(object *argocd.Object) {
-		if !loaded.refreshes(object.Kind) {
-			return
-		}
-		if err := loaded.index.Put(object); err != nil {
-			warn(fmt.Sprintf("%s is malformed or too costly: %v", object.Key, err))
-		}
-	}
-	if e.manifests != "" {
-		return loaded, loaded.readManifests(e.manifests, file, warn)
-	}
-	cluster, err := loaded.connectToArgoCD()
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, listTimeout)
-	defer cancel()
-	return loaded, argocd.NewClient(cluster).ListAll(ctx, loaded.namespaces, file)
 }
 
 func (e explanation) print(w io.Writer, namespaces argocd.Namespaces) error {

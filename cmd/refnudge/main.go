@@ -61,6 +61,6 @@ func settingsHelp() string {
 	for _, key := range scm.All().SecretKeys() {
 		fmt.Fprintf(&help, "  %-33s %s\n", key.EnvVar(), key)
 	}
-	help.WriteString("\nThe cluster comes from KUBECONFIG, ~/.kube/config or the pod's service account.")
+	help.WriteString("\nThe cluster comes from --kubeconfig, KUBECONFIG, ~/.kube/config or the pod's service account.")
 	return help.String()
 }

@@ -29,7 +29,10 @@ func (f *format) Set(value string) error {
 	return nil
 }
 
-func (f *format) addTo(cmd *cobra.Command) { cmd.Flags().VarP(f, "output", "o", "the format to print") }
+func (f *format) addTo(cmd *cobra.Command) {
+	cmd.Flags().VarP(f, "output", "o", "the format to print")
+	complete(cmd, "output", oneOf("table", string(jsonFormat)))
+}
 
 func printJSON[Value any](w io.Writer, value Value) error {
 	encoder := json.NewEncoder(w)
@@ -47,6 +50,10 @@ func printTable(w io.Writer, rows [][]string) error {
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}
 	return table.Flush()
+}
+
+func warnTo(w io.Writer) func(string) {
+	return func(warning string) { fmt.Fprintln(w, "warning:", printable(warning)) }
 }
 
 // printable escapes what a terminal would act on, in text from a payload or a cluster.

@@ -17,6 +17,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/refnudge/refnudge/internal/config"
+	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/progress"
 	"github.com/refnudge/refnudge/internal/scm"
 	"github.com/refnudge/refnudge/internal/secrets"
@@ -47,10 +48,14 @@ is sent as the first of generic, github, gitlab and gitea that has a secret. For
 named hook's URL, hooks/NAME in REFNUDGE_SECRETS_DIR is used if it exists.`,
 		Example: `  REFNUDGE_GITHUB_SECRET=... refnudge send https://hook.example.com/api/webhook \
       --repo https://github.com/acme/deploy --ref main --commit "$SHA" --wait=healthy`,
-		Args: cobra.ExactArgs(1),
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("timeout") && (p.level == "" || p.timeout <= 0) {
 				return errors.New("--timeout needs --wait, and a duration above zero")
+			}
+			if err := p.subject.read(cmd); err != nil {
+				return err
 			}
 			return p.run(cmd.Context(), args[0], cmd.OutOrStdout(), cmd.ErrOrStderr())
 		},
@@ -64,6 +69,8 @@ named hook's URL, hooks/NAME in REFNUDGE_SECRETS_DIR is used if it exists.`,
 	flags.DurationVar(&p.timeout, "timeout", 10*time.Minute, "how long to wait")
 	// A poll names objects, so the server answers none that is unsigned.
 	cmd.MarkFlagsMutuallyExclusive("wait", "unsigned")
+	complete(cmd, "wait", oneOf(string(progress.Seen), string(progress.Synced), string(progress.Healthy)))
+	complete(cmd, "timeout", cobra.NoFileCompletions)
 	return cmd
 }
 
@@ -116,6 +123,8 @@ func (p *poster) sendOnce(ctx context.Context, hook endpoint, delivery *scm.Deli
 	}
 	if indented := new(bytes.Buffer); json.Indent(indented, reply.body, "", "  ") == nil {
 		reply.body = indented.Bytes()
+	} else if p.output == jsonFormat {
+		return fmt.Errorf("the reply is not JSON, so it is not refnudge's: %s", limits.Clip(string(reply.body)))
 	}
 	for line := range strings.Lines(string(bytes.TrimSpace(reply.body))) {
 		fmt.Fprintln(out, printable(strings.TrimRight(line, "\r\n")))

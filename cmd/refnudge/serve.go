@@ -15,6 +15,7 @@ import (
 	"github.com/refnudge/refnudge/internal/dispatch"
 	"github.com/refnudge/refnudge/internal/history"
 	"github.com/refnudge/refnudge/internal/hooks"
+	"github.com/refnudge/refnudge/internal/kube"
 	"github.com/refnudge/refnudge/internal/metrics"
 	"github.com/refnudge/refnudge/internal/scm"
 	"github.com/refnudge/refnudge/internal/secrets"
@@ -23,15 +24,25 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	var manifests string
+	var (
+		manifests string
+		cluster   kube.Choice
+	)
 	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Receive webhooks",
-		Long:  "Receive webhooks, and refresh what they affect.\n\n" + settingsHelp(),
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return serve(cmd.Context(), manifests) },
+		Use:               "serve",
+		Short:             "Receive webhooks",
+		Long:              "Receive webhooks, and refresh what they affect.\n\n" + settingsHelp(),
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := checkManifests(cmd); err != nil {
+				return err
+			}
+			return serve(cmd.Context(), manifests, cluster)
+		},
 	}
 	cmd.Flags().StringVar(&manifests, "manifests", "", "read objects from the YAML files in `DIR`, and only say what would be refreshed")
+	addClusterFlags(cmd, &cluster)
 	return cmd
 }
 
@@ -50,8 +61,8 @@ type service struct {
 	tasks []func(context.Context)
 }
 
-func serve(ctx context.Context, manifests string) error {
-	loaded, err := loadSetup()
+func serve(ctx context.Context, manifests string, cluster kube.Choice) error {
+	loaded, err := loadSetup(cluster)
 	if err != nil {
 		return err
 	}

@@ -21,9 +21,10 @@ type setup struct {
 	namespaces argocd.Namespaces
 	aliases    repo.Aliases
 	index      *match.Index
+	cluster    kube.Choice
 }
 
-func loadSetup() (*setup, error) {
+func loadSetup(cluster kube.Choice) (*setup, error) {
 	settings, err := config.Load()
 	if err != nil {
 		return nil, err
@@ -36,14 +37,16 @@ func loadSetup() (*setup, error) {
 	if err != nil {
 		return nil, fmt.Errorf("REFNUDGE_NAMESPACES: %w", err)
 	}
-	return &setup{Settings: settings, namespaces: namespaces, aliases: aliases, index: match.NewIndex(aliases)}, nil
+	return &setup{Settings: settings, namespaces: namespaces, aliases: aliases, index: match.NewIndex(aliases), cluster: cluster}, nil
 }
 
-func connect() (*kube.Cluster, error) { return kube.Connect("refnudge/" + buildVersion()) }
+func connect(choice kube.Choice) (*kube.Cluster, error) {
+	return kube.Connect("refnudge/"+buildVersion(), choice)
+}
 
 // connectToArgoCD also settles the namespaces, whose default is the cluster's.
 func (s *setup) connectToArgoCD() (*kube.Cluster, error) {
-	cluster, err := connect()
+	cluster, err := connect(s.cluster)
 	if err != nil {
 		return nil, fmt.Errorf("%w; or use --manifests DIR", err)
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -23,6 +24,7 @@ const (
 )
 
 type surveyor struct {
+	cluster   kube.Choice
 	namespace string
 	output    format
 	wait      bool
@@ -36,13 +38,22 @@ func statusCommand() *cobra.Command {
 		Short: "Say whether refnudge is reachable, and at what URL",
 		Long: `Find what exposes refnudge's Service, and print the URL to paste into the Git host.
 It exits 0 if Available, 2 if Pending, 3 if Degraded, and 1 on an error.`,
-		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return s.run(cmd.Context(), cmd.OutOrStdout()) },
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("timeout") && !s.wait {
+				return errors.New("--timeout needs --wait")
+			}
+			return s.run(cmd.Context(), cmd.OutOrStdout())
+		},
 	}
 	s.output.addTo(cmd)
 	cmd.Flags().StringVarP(&s.namespace, "namespace", "n", "", "the Service's `NAMESPACE`; searched for if left out")
 	cmd.Flags().BoolVar(&s.wait, "wait", false, "wait until the phase is no longer Pending")
 	cmd.Flags().DurationVar(&s.timeout, "timeout", 5*time.Minute, "how long --wait waits")
+	addClusterFlags(cmd, &s.cluster)
+	complete(cmd, "namespace", namespacesOf(&s.cluster))
+	complete(cmd, "timeout", cobra.NoFileCompletions)
 	return cmd
 }
 
@@ -51,7 +62,7 @@ func (s *surveyor) run(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	cluster, err := connect()
+	cluster, err := connect(s.cluster)
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/refnudge/refnudge/internal/repo"
 	"github.com/refnudge/refnudge/internal/scm"
 	"github.com/refnudge/refnudge/internal/textfile"
 )
@@ -16,6 +18,8 @@ import (
 type subject struct {
 	push                   scm.GenericPayload
 	payload, sender, event string
+	// saved is what --payload holds.
+	saved []byte
 }
 
 func (s *subject) addTo(cmd *cobra.Command) {
@@ -24,32 +28,72 @@ func (s *subject) addTo(cmd *cobra.Command) {
 	flags.StringVar(&s.push.Ref, "ref", "", "the pushed `REF`: main, refs/heads/main or refs/tags/v1.2.0")
 	flags.StringVar(&s.push.Commit, "commit", "", "the pushed commit's `SHA`, by which refnudge knows that Argo CD has seen it")
 	flags.StringVar(&s.push.DefaultBranch, "default-branch", "", "the default `BRANCH`; without it any branch counts as HEAD")
-	flags.StringArrayVar(&s.push.Files, "file", nil, "a changed `PATH`; repeat it for every one, or leave it out")
-	flags.StringVar(&s.payload, "payload", "", "a saved payload `FILE`, in place of --repo and --ref")
+	flags.StringArrayVar(&s.push.Files, "file", nil, "changed `PATHS` from the repository's root, with commas or repeated; give all or none")
+	flags.StringVar(&s.payload, "payload", "", "a saved payload `FILE`, or - for standard input, in place of --repo and --ref")
 	flags.StringVar(&s.sender, "sender", "", "the sender's `NAME`, such as github; worked out if left out")
-	flags.StringVar(&s.event, "event", "", "the payload's event `NAME`, such as push; worked out if left out")
-	cmd.MarkFlagsMutuallyExclusive("payload", "repo")
-	cmd.MarkFlagsMutuallyExclusive("payload", "ref")
-	cmd.MarkFlagsMutuallyExclusive("payload", "commit")
+	flags.StringVar(&s.event, "event", "", "the event `NAME` of --payload, such as push; worked out if left out")
+	for _, name := range []string{"repo", "ref", "commit", "default-branch"} {
+		complete(cmd, name, cobra.NoFileCompletions)
+	}
+	complete(cmd, "sender", senderNames)
+	complete(cmd, "event", s.eventNames)
+}
+
+// pushFlags describe a push, so they do not go with a payload.
+func pushFlags() []string { return []string{"repo", "ref", "commit", "default-branch", "file"} }
+
+// read checks the flags, and reads the payload if there is one.
+func (s *subject) read(cmd *cobra.Command) (err error) {
+	if err := cmp.Or(exclude(cmd, "payload", pushFlags()...), needValues(cmd, "payload", "repo", "ref")); err != nil {
+		return err
+	}
+	switch {
+	case s.payload == "-":
+		s.saved, err = readInput(cmd.Context(), cmd.InOrStdin())
+	case s.payload != "":
+		s.saved, err = textfile.Read(s.payload)
+	case s.push.Repository == "" || s.push.Ref == "":
+		return errors.New("give --repo and --ref, or --payload")
+	case s.event != "":
+		return errors.New("--event needs --payload: --repo and --ref always describe a push")
+	default:
+		s.push, err = checkPush(s.push, warnTo(cmd.ErrOrStderr()))
+		return err
+	}
+	if err == nil && len(s.saved) == 0 {
+		err = errors.New("it is empty")
+	}
+	if err != nil {
+		return fmt.Errorf("--payload: %w", err)
+	}
+	return nil
+}
+
+// readInput gives up on Ctrl-C, which main catches, and which so would not end a read.
+func readInput(ctx context.Context, in io.Reader) ([]byte, error) {
+	var text []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = textfile.ReadAll(in)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }
 
 // delivery builds the delivery. pushSender is who a push is from, unless --sender says.
 func (s *subject) delivery(pushSender string) (*scm.Sender, *scm.Delivery, error) {
-	if s.payload != "" {
-		payload, err := textfile.Read(s.payload)
-		if err != nil {
-			return nil, nil, fmt.Errorf("--payload: %w", err)
-		}
-		return scm.All().Restore(payload, s.sender, s.event)
+	if s.payload == "" {
+		return scm.All().Compose(s.push, cmp.Or(s.sender, pushSender))
 	}
-	if s.push.Repository == "" || s.push.Ref == "" {
-		return nil, nil, errors.New("give --repo and --ref, or --payload")
+	sender, restored, err := scm.All().Restore(s.saved, s.sender, s.event)
+	if err == nil && s.event != "" {
+		err = sender.CheckEvent(restored, s.event)
 	}
-	if _, ok := repo.Parse(s.push.Repository); !ok {
-		return nil, nil, errors.New("--repo is not a repository's URL, such as https://github.com/acme/deploy")
-	}
-	if s.sender != "" {
-		pushSender = s.sender
-	}
-	return scm.All().Compose(s.push, pushSender)
+	return sender, restored, err
 }

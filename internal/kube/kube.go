@@ -3,8 +3,11 @@
 package kube
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	json "github.com/go-json-experiment/json/v1"
@@ -24,21 +27,43 @@ type Cluster struct {
 	Namespace string
 }
 
-// Connect uses KUBECONFIG, ~/.kube/config or the pod's service account, in that
-// order. It sends no request.
-func Connect(userAgent string) (*Cluster, error) {
+// Choice is what kubectl's --kubeconfig and --context say. Either may be empty.
+type Choice struct{ Kubeconfig, Context string }
+
+func (c Choice) files() *clientcmd.ClientConfigLoadingRules {
 	files := clientcmd.NewDefaultClientConfigLoadingRules()
-	source := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(files, nil)
+	files.ExplicitPath = c.Kubeconfig
+	return files
+}
+
+// Contexts lists those that there are to choose from.
+func (c Choice) Contexts() ([]string, error) {
+	config, err := c.files().Load()
+	if err != nil {
+		return nil, err
+	}
+	return slices.Sorted(maps.Keys(config.Contexts)), nil
+}
+
+// Connect uses the chosen file, KUBECONFIG, ~/.kube/config or the pod's service account,
+// in that order. It sends no request.
+func Connect(userAgent string, choice Choice) (*Cluster, error) {
+	files := choice.files()
+	source := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(files, &clientcmd.ConfigOverrides{CurrentContext: choice.Context})
+	unusable := func(err error) error {
+		return fmt.Errorf("cannot use %s: %w", cmp.Or(choice.Kubeconfig, "KUBECONFIG"), err)
+	}
 	config, err := source.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, fmt.Errorf("no cluster is configured in %s: set KUBECONFIG, or run in a pod with a service account", strings.Join(files.Precedence, ", "))
+		return nil, fmt.Errorf("no cluster is configured in %s: set KUBECONFIG or --kubeconfig, or run in a pod with a service account",
+			strings.Join(files.GetLoadingPrecedence(), ", "))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot use KUBECONFIG: %w", err)
+		return nil, unusable(err)
 	}
 	namespace, _, err := source.Namespace()
 	if err != nil {
-		return nil, fmt.Errorf("cannot use KUBECONFIG: %w", err)
+		return nil, unusable(err)
 	}
 
 	// The scheme is for error replies alone.
@@ -51,7 +76,7 @@ func Connect(userAgent string) (*Cluster, error) {
 	config.QPS = -1
 	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {
-		return nil, fmt.Errorf("cannot use KUBECONFIG: %w", err)
+		return nil, unusable(err)
 	}
 	return &Cluster{RESTClient: client, Namespace: namespace}, nil
 }

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/secrets"
 )
 
 // Restore makes a delivery of a payload that was saved without its headers.
-// An empty senderName or event is worked out from the payload.
-func (all Senders) Restore(payload []byte, senderName, event string) (*Sender, *Delivery, error) {
+// An empty senderName or eventName is worked out from the payload.
+func (all Senders) Restore(payload []byte, senderName, eventName string) (*Sender, *Delivery, error) {
 	d := &Delivery{Header: http.Header{"Content-Type": {"application/json"}}, Body: payload}
 	var likelyEvent string
 	for _, likely := range all {
@@ -27,12 +28,46 @@ func (all Senders) Restore(payload []byte, senderName, event string) (*Sender, *
 	if err != nil || sender.eventHeader == "" {
 		return sender, d, err
 	}
-	event = cmp.Or(event, sender.eventOf(d), likelyEvent)
-	if event == "" {
+	eventName = cmp.Or(eventName, sender.eventOf(d), likelyEvent)
+	if eventName == "" {
 		return nil, nil, fmt.Errorf("cannot tell which %s event this is: give --event", sender.Name)
 	}
-	d.Header.Set(sender.eventHeader, event)
+	d.Header.Set(sender.eventHeader, eventName)
 	return sender, d, nil
+}
+
+// CheckEvent fails if a person has given a restored payload the name of an event that it is not.
+func (s *Sender) CheckEvent(d *Delivery, name string) error {
+	own := s.eventOf(d)
+	if s.eventHeader == "" && own != name {
+		return fmt.Errorf("a %s payload names its own event: leave --event out", s.Name)
+	}
+	// Several names share a payload's shape, so only what the two would set off is compared.
+	d.layouts = &s.layouts
+	asNamed, namedErr := s.decode(d, name)
+	asOwn, ownErr := s.decode(d, own)
+	if namedErr == nil && ownErr == nil && asNamed.Ignored == "" && asOwn.Kind != event.Other && asNamed.Kind != asOwn.Kind {
+		return fmt.Errorf("--event is %s, but the payload is that of a %s event", name, asOwn.Kind)
+	}
+	return nil
+}
+
+// UsualEvents are names that the sender gives its events in a header, for a shell to offer.
+func (s *Sender) UsualEvents() []string {
+	switch s.Name {
+	case event.GitHub, event.Gitea, "forgejo":
+		return []string{"push", "pull_request", "create", "delete", "repository", "package"}
+	case "gogs":
+		return []string{"push", "pull_request", "create", "delete"}
+	case event.GitLab:
+		return []string{"push", "tag_push", "merge_request"}
+	case event.BitbucketCloud:
+		return []string{"repo:push", "pullrequest:created", "pullrequest:updated", "pullrequest:fulfilled", "pullrequest:rejected"}
+	case event.BitbucketDataCenter:
+		return []string{"repo:refs_changed", "pr:opened", "pr:from_ref_updated", "pr:merged", "pr:declined"}
+	default:
+		return nil
+	}
 }
 
 // Sign authenticates a delivery as this sender would, in every way for which

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"io"
 	"os"
 
 	"golang.org/x/text/encoding/unicode"
@@ -10,10 +11,15 @@ import (
 
 // Read returns the file as UTF-8, without a byte order mark.
 func Read(path string) ([]byte, error) {
-	saved, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
-	return text, err
+	defer file.Close()
+	return ReadAll(file)
+}
+
+// ReadAll is Read for a stream, such as standard input.
+func ReadAll(saved io.Reader) ([]byte, error) {
+	return io.ReadAll(transform.NewReader(saved, unicode.BOMOverride(transform.Nop)))
 }

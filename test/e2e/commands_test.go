@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/refnudge/refnudge/test/harness"
@@ -59,6 +60,10 @@ func TestExplainReadsTheClusterAndWritesNothing(t *testing.T) {
 	}
 	expectRefreshed(t, n, harness.SetKind)
 	expectText(t, run(t, 1, env, "explain", "--repo", "deploy", "--ref", "main"), "--repo is not")
+	expectText(t, run(t, 1, env, "explain", "-n", "absent", "--repo", harness.RepoURL("deploy"), "--ref", "main"), "no Application or ApplicationSet in the namespace absent")
+	_, file, _ := strings.Cut(env[0], "=")
+	expectText(t, run(t, 0, nil, "explain", "--kubeconfig", file, "--app", n.Name+"/deploy"), "git generator", "github.com/acme/deploy")
+	expectText(t, run(t, 1, env, "status", "-n", "absent"), "absent")
 }
 
 func TestExplainNamesDuplicatesAndFilesThatDoNotParseAndGoesOn(t *testing.T) {
