@@ -63,7 +63,7 @@ func TestExplainReadsTheClusterAndWritesNothing(t *testing.T) {
 	expectText(t, run(t, 1, env, "explain", "-n", "absent", "--repo", harness.RepoURL("deploy"), "--ref", "main"), "no Application or ApplicationSet in the namespace absent")
 	_, file, _ := strings.Cut(env[0], "=")
 	expectText(t, run(t, 0, nil, "explain", "--kubeconfig", file, "--app", n.Name+"/deploy"), "git generator", "github.com/acme/deploy")
-	expectText(t, run(t, 1, env, "status", "-n", "absent"), "absent")
+	expectText(t, run(t, 2, env, "status", "-n", "absent"), "check the namespace")
 }
 
 func TestExplainNamesDuplicatesAndFilesThatDoNotParseAndGoesOn(t *testing.T) {
