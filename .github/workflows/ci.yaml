@@ -30,9 +30,6 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - name: Take the version from the tag
-        if: github.ref_type == 'tag'
-        run: echo "VERSION=${GITHUB_REF_NAME#v}" >> "$GITHUB_ENV"
       - run: make image PLATFORM=linux/amd64
       - run: make image PLATFORM=linux/arm64
       - run: make dist
