@@ -1,9 +1,10 @@
--- Manifests that fail to render leave status.health as the live objects had it.
+-- Manifests that fail to render leave status.health as the live objects had it,
+-- and an invalid spec makes it Unknown.
 -- Degraded, and not Unknown, because a parent ignores Unknown children.
 local status = obj.status or {}
 
 for _, condition in ipairs(status.conditions or {}) do
-  if condition.type == "ComparisonError" then
+  if condition.type == "ComparisonError" or condition.type == "InvalidSpecError" then
     return { status = "Degraded", message = condition.message }
   end
 end

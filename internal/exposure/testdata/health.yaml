@@ -53,6 +53,10 @@
   object: {kind: Application, status: {health: {status: Healthy}, conditions: [{type: ComparisonError, message: no such chart}]}}
   health: Degraded
   says: no such chart
+- name: an invalid spec
+  object: {kind: Application, status: {health: {status: Unknown}, conditions: [{type: InvalidSpecError, message: no such project}]}}
+  health: Degraded
+  says: no such project
 - name: a warning
   object: {kind: Application, status: {health: {status: Healthy}, conditions: [{type: OrphanedResourceWarning, message: w}]}}
   health: Healthy
