@@ -34,8 +34,9 @@ func TestMain(m *testing.M) {
 			Namespaces:         "trial-*",
 			SetControllerFlags: []string{"--enable-progressive-syncs", "--concurrent-reconciliations=100"},
 		})
+		installHealthChecks(t)
 		return m.Run()
-	})
+	}, firstRelease)
 }
 
 // stage is a namespace and a repository of one trial's own, so that no other

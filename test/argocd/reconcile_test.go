@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/refnudge/refnudge/test/harness"
@@ -44,7 +43,7 @@ func TestAPushInsideARunningReconcileTakesEffect(t *testing.T) {
 					if policy {
 						s.installPolicy()
 					}
-					s.pushInsideAReconcile(length, f)
+					s.pushInsideAReconcile(s.serve(), length, f)
 				})
 			})
 		}
@@ -56,8 +55,8 @@ func TestAPushInsideARunningReconcileTakesEffect(t *testing.T) {
 	try(true, forGood)
 }
 
-func (s *stage) pushInsideAReconcile(length time.Duration, f fate) {
-	replica, apps, plugin := s.serve(), s.WatchApps(), s.servePlugin()
+func (s *stage) pushInsideAReconcile(replica *harness.Replica, length time.Duration, f fate) {
+	apps, plugin := s.WatchApps(), s.servePlugin()
 	s.Apply(s.DeployingSet("deploy", harness.Directories(s.repository.URL, "apps/*")+", "+plugin.generator, s.sourceElsewhere()))
 	s.RefreshSetUntil("deploy", func() bool { return apps.Get("old").Status.Sync.Revision != "" })
 	atRest := harness.Unchanged(3*time.Second, plugin.calls.Load)
@@ -115,11 +114,8 @@ func (s *stage) servePlugin() *plugin {
 
 // installPolicy installs the chart's MutatingAdmissionPolicy for this namespace, and waits until it acts.
 func (s *stage) installPolicy() {
-	version, err := discovery.NewDiscoveryClientForConfigOrDie(s.Config).ServerVersion()
-	harness.Check(s.t, err)
-	s.Apply(harness.Output(s.t, harness.Command(nil, harness.Tool(s.t, "helm"),
-		"template", "refnudge", harness.InRepo("charts/refnudge"), "--namespace", s.Name, "--show-only", "templates/mutatingpolicy.yaml",
-		"--kube-version", version.GitVersion, "--api-versions", "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy")))
+	s.Apply(s.render(harness.InRepo("charts/refnudge"), "--show-only", "templates/mutatingpolicy.yaml",
+		"--api-versions", "admissionregistration.k8s.io/v1beta1/MutatingAdmissionPolicy"))
 
 	// A set that cannot generate keeps its annotation.
 	s.Apply(harness.Set("probe", "{plugin: {configMapRef: {name: missing}}}"))

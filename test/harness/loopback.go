@@ -3,7 +3,6 @@ package harness
 import (
 	"net"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"syscall"
@@ -11,10 +10,12 @@ import (
 
 // MainOnLoopback is Main for a program that starts Argo CD, whose application
 // controller listens on every interface. On Linux the program first starts over
-// in a network namespace that has only loopback.
-func MainOnLoopback(body func(T) int) {
+// in a network namespace that has only loopback. releases are the commits that it
+// will check out and build there.
+func MainOnLoopback(body func(T) int, releases ...string) {
 	Main(func(t T) int {
 		if runtime.GOOS == "linux" && !onlyLoopback(t) {
+			downloadModules(t, releases)
 			startOverOnLoopback(t)
 		}
 		return body(t)
@@ -27,12 +28,21 @@ func onlyLoopback(t T) bool {
 	return !slices.ContainsFunc(interfaces, func(i net.Interface) bool { return i.Flags&(net.FlagUp|net.FlagLoopback) == net.FlagUp })
 }
 
-func startOverOnLoopback(t T) {
-	// Listing downloads the modules that Build will need, while there is a network.
-	download := exec.Command("go", "list", "-deps", "./cmd/refnudge")
-	download.Dir = InRepo(".")
-	Output(t, download)
+// downloadModules gets what building will need, while there is a network.
+func downloadModules(t T, releases []string) {
+	Output(t, Checkout(InRepo(".")).goCommand("list", "-deps"))
+	for _, commit := range releases {
+		// A missing commit fails only the tests that check it out.
+		if hasCommit(t, commit) {
+			release := CheckOut(t, commit)
+			Output(t, release.goCommand("list", "-deps"))
+			// Starting over skips clean-up.
+			Check(t, os.RemoveAll(string(release)))
+		}
+	}
+}
 
+func startOverOnLoopback(t T) {
 	self, err := os.Executable()
 	Check(t, err)
 	unshare, program := []string{Tool(t, "unshare"), "--net"}, []string{self}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 )
@@ -15,11 +14,7 @@ type Binary string
 // Build compiles refnudge, with further flags such as -race.
 func Build(t T, flags ...string) Binary {
 	t.Helper()
-	path := filepath.Join(TempDir(t), "refnudge")
-	cmd := exec.Command("go", append(append([]string{"build", "-o", path}, flags...), "./cmd/refnudge")...)
-	cmd.Dir = InRepo(".")
-	Output(t, cmd)
-	return Binary(path)
+	return Checkout(InRepo(".")).Build(t, flags...)
 }
 
 // Command prepares a subcommand.

@@ -22,7 +22,7 @@ type Seen struct {
 	Status struct {
 		Sync           struct{ Status, Revision string }
 		Health         struct{ Status string }
-		OperationState struct{ Phase string }
+		OperationState struct{ Phase, Message string }
 	}
 }
 
