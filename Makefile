@@ -44,7 +44,7 @@ lint: ## Run golangci-lint, go build and go vet
 	go build ./...
 	go vet -tags e2e,argocd ./...
 
-bench: ## Measure the binary beside Argo CD; BENCH=compare, deploy, standin or wide for one part
+bench: ## Measure the binary beside Argo CD; BENCH=compare, deploy, standin, wide or features for one part
 	@$(tools) kube-apiserver argocd redis-server
 	for part in $(or $(BENCH),compare deploy); do go run ./test/bench $$part; done
 

@@ -43,3 +43,10 @@ func ownApp(i int) string {
 }
 
 func appName(i int) string { return fmt.Sprint("app-", i) }
+
+// deployed is the status of an Application that has come to rest on a commit.
+func deployed(commit string) string { return "status: " + statusAt(commit) + "\n" }
+
+func statusAt(commit string) string {
+	return fmt.Sprintf(`{"sync":{"status":"Synced","revision":%q},"health":{"status":"Healthy"}}`, commit)
+}

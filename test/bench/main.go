@@ -22,10 +22,11 @@ func besideArgoCD() bool { return os.Getenv("ALONE") == "" }
 func main() {
 	harness.MainOnLoopback(func(t harness.T) int {
 		modes := map[string]func(*bench){
-			"compare": (*bench).compare, "deploy": (*bench).deploy, "standin": (*bench).standIn, "wide": (*bench).wide, "soak": (*bench).soak,
+			"compare": (*bench).compare, "deploy": (*bench).deploy, "standin": (*bench).standIn, "wide": (*bench).wide,
+			"features": (*bench).features, "soak": (*bench).soak,
 		}
 		if len(os.Args) != 2 || modes[os.Args[1]] == nil {
-			t.Fatalf("usage: bench compare|deploy|standin|wide|soak")
+			t.Fatalf("usage: bench compare|deploy|standin|wide|features|soak")
 		}
 		modes[os.Args[1]](&bench{
 			t:        t,

@@ -13,7 +13,7 @@ import (
 )
 
 // loadTime ends a loop that has not reached its count.
-const loadTime = 5 * time.Second
+const loadTime = 2 * time.Second
 
 // receiver is a process that takes webhooks.
 type receiver struct {

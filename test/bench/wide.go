@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -12,25 +13,33 @@ import (
 
 const wideDeliveries = 5000
 
-// survey measures everything else, at one scale of input.
+// survey measures at one scale of input.
 type survey struct {
 	*bench
 	*table
 	scale int
 }
 
-func (b *bench) wide() {
+func (b *bench) atBothSizes(measure func(survey)) {
 	var results table
 	for _, scale := range []int{1, 10} {
-		b.t.Logf("measuring at %d times the usual size", scale)
-		s := survey{b, &results, scale}
+		measure(survey{b, &results, scale})
+	}
+	results.print("Input, at the usual size", "Usual", "Ten times", "Growth")
+}
+
+func (s survey) add(row string, f figure) {
+	s.report(s.t, fmt.Sprintf("%d times the usual size", s.scale), row, f)
+}
+
+func (b *bench) wide() {
+	b.atBothSizes(func(s survey) {
 		s.senders()
 		s.https()
 		s.monorepo()
 		s.templates()
 		s.heavyCluster()
-	}
-	results.print("Input, at the usual size", "Usual", "Ten times", "Growth")
+	})
 }
 
 // manifests writes count objects, times the scale, and returns the flag that reads them.
@@ -93,8 +102,15 @@ func (s survey) monorepo() {
 		{"The same Applications, a push to another branch", shape{"monorepo", "feature", 1, 1}},
 	} {
 		push := s.payloads.make("github push", c.shape)
-		s.expect(r, push, fmt.Sprintf(`"matched":0,"nearMisses":%d`, 2000*s.scale))
+		var reply struct{ Matched, NearMisses int }
+		harness.Check(s.t, json.Unmarshal([]byte(r.post(push).Body), &reply))
+		if reply.Matched+reply.NearMisses != 2000*s.scale || (reply.Matched > 0 && c.Items == 1) {
+			s.t.Fatalf("%s: the reply has %+v", c.row, reply)
+		}
 		s.add(c.row, r.cpuPerDelivery(500, push))
+		if c.Items > 1 {
+			s.add("Applications that such a push refreshes, because checking them would cost too much", figure{value: float64(reply.Matched)})
+		}
 	}
 	s.add("Status page, with 100 such deliveries", percentile(50, 21, func() { harness.Get(s.t, replica.StatusURL) }))
 	s.add("The same as JSON", percentile(50, 21, func() { harness.Get(s.t, replica.StatusURL+"/status.json") }))
