@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -34,11 +35,7 @@ func (s survey) takeover(signal string, stop func(*harness.Process)) {
 	// At this pace it leaves nearly every write to the survivor.
 	leaver, r := s.serve(n.Kubeconfig(), "REFNUDGE_WRITES_PER_SECOND=1")
 	defer leaver.Kill()
-	var posts sync.WaitGroup
-	for i := range entries {
-		posts.Go(func() { r.post(s.payloads.push(appName(i))) })
-	}
-	posts.Wait()
+	s.pushToEach(r, entries)
 	if held := leaver.Metric("refnudge_journal_entries"); held != float64(entries) {
 		s.t.Fatalf("the journal has %v entries of %d", held, entries)
 	}
@@ -51,29 +48,36 @@ func (s survey) takeover(signal string, stop func(*harness.Process)) {
 	s.add("From "+signal+" to its last write", seconds(time.Since(start)))
 }
 
+// pushToEach posts to the repositories of the first Applications, all at once.
+func (s survey) pushToEach(r receiver, apps int) {
+	var posts sync.WaitGroup
+	for i := range apps {
+		posts.Go(func() { r.post(s.payloads.push(appName(i))) })
+	}
+	posts.Wait()
+}
+
 func (s survey) mergedPage() {
 	const deliveries = 100
 	n := s.cluster.Namespace(s.t, "page-")
 	n.Apply(harness.Many(deliveries, func(i int) string { return ownApp(i) + deployed(hash(0)) })...)
-	var (
-		posts   sync.WaitGroup
-		replica *harness.Replica
-	)
+	var replicas []*harness.Replica
 	for range 2 * s.scale {
-		var r receiver
-		replica, r = s.serve(n.Kubeconfig())
+		replica, r := s.serve(n.Kubeconfig())
 		defer r.Kill()
-		posts.Go(func() {
-			for i := range deliveries {
-				r.post(s.payloads.push(appName(i)))
-			}
-		})
+		s.pushToEach(r, deliveries)
+		replicas = append(replicas, replica)
 	}
-	posts.Wait()
-	harness.Eventually(s.t, "the page has every delivery", func() bool {
-		return strings.Count(harness.Get(s.t, replica.StatusURL+"/status.json").Body, `"outcome":"refreshed"`) == 2*s.scale*deliveries
+	harness.Eventually(s.t, "the deliveries are finished", func() bool {
+		for _, name := range n.Annotated(harness.AppKind, harness.Refresh) {
+			n.Unannotate(harness.AppKind, name, harness.Refresh)
+		}
+		return !slices.ContainsFunc(replicas, func(r *harness.Replica) bool { return r.Metric("refnudge_journal_entries") > 0 })
 	})
-	harness.Eventually(s.t, "the deliveries are finished", func() bool { return replica.Metric("refnudge_journal_entries") == 0 })
+	replica := replicas[0]
+	harness.Eventually(s.t, "the page has every delivery", func() bool {
+		return strings.Count(harness.Get(s.t, replica.StatusURL+"/status.json").Body, `"matched":1,`) == len(replicas)*deliveries
+	})
 	for _, c := range [][2]string{{"Status page, 2 replicas with 100 deliveries each", "/"}, {"The same as JSON", "/status.json"}} {
 		var page harness.Reply
 		s.add(c[0], percentile(50, 11, func() { page = harness.Get(s.t, replica.StatusURL+c[1]) }))
