@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -35,7 +34,11 @@ func (s survey) takeover(signal string, stop func(*harness.Process)) {
 	// At this pace it leaves nearly every write to the survivor.
 	leaver, r := s.serve(n.Kubeconfig(), "REFNUDGE_WRITES_PER_SECOND=1")
 	defer leaver.Kill()
-	s.pushToEach(r, entries)
+	var posts sync.WaitGroup
+	for i := range entries {
+		posts.Go(func() { r.post(s.payloads.push(appName(i))) })
+	}
+	posts.Wait()
 	if held := leaver.Metric("refnudge_journal_entries"); held != float64(entries) {
 		s.t.Fatalf("the journal has %v entries of %d", held, entries)
 	}
@@ -48,37 +51,25 @@ func (s survey) takeover(signal string, stop func(*harness.Process)) {
 	s.add("From "+signal+" to its last write", seconds(time.Since(start)))
 }
 
-// pushToEach posts to the repositories of the first Applications, all at once.
-func (s survey) pushToEach(r receiver, apps int) {
-	var posts sync.WaitGroup
-	for i := range apps {
-		posts.Go(func() { r.post(s.payloads.push(appName(i))) })
-	}
-	posts.Wait()
-}
-
 func (s survey) mergedPage() {
 	const deliveries = 100
 	n := s.cluster.Namespace(s.t, "page-")
-	n.Apply(harness.Many(deliveries, func(i int) string { return ownApp(i) + deployed(hash(0)) })...)
-	var replicas []*harness.Replica
+	// So many that have the commit already are not written, which keeps filling the replicas quick.
+	n.Apply(harness.Many(40, monorepoApp)...)
+	var replica *harness.Replica
+	push := s.payloads.push("monorepo")
 	for range 2 * s.scale {
-		replica, r := s.serve(n.Kubeconfig())
+		var r receiver
+		replica, r = s.serve(n.Kubeconfig())
 		defer r.Kill()
-		s.pushToEach(r, deliveries)
-		replicas = append(replicas, replica)
-	}
-	harness.Eventually(s.t, "the deliveries are finished", func() bool {
-		for _, name := range n.Annotated(harness.AppKind, harness.Refresh) {
-			n.Unannotate(harness.AppKind, name, harness.Refresh)
+		for range deliveries {
+			r.post(push)
 		}
-		return !slices.ContainsFunc(replicas, func(r *harness.Replica) bool { return r.Metric("refnudge_journal_entries") > 0 })
-	})
-	replica := replicas[0]
+	}
 	harness.Eventually(s.t, "the page has every delivery", func() bool {
-		return strings.Count(harness.Get(s.t, replica.StatusURL+"/status.json").Body, `"matched":1,`) == len(replicas)*deliveries
+		return strings.Count(harness.Get(s.t, replica.StatusURL+"/status.json").Body, `"matched":40,`) == 2*s.scale*deliveries
 	})
-	for _, c := range [][2]string{{"Status page, 2 replicas with 100 deliveries each", "/"}, {"The same as JSON", "/status.json"}} {
+	for _, c := range [][2]string{{"Status page, 2 replicas with 100 deliveries each, to 40 Applications", "/"}, {"The same as JSON", "/status.json"}} {
 		var page harness.Reply
 		s.add(c[0], percentile(50, 11, func() { page = harness.Get(s.t, replica.StatusURL+c[1]) }))
 		if page.Status != http.StatusOK {
@@ -160,9 +151,7 @@ func (s survey) registry() {
 // waiting adds to the Applications that n has, since creating them takes most of the time.
 func (s survey) waiting(n *harness.Namespace) {
 	count := 1000 * s.scale
-	n.Apply(harness.Many(count, func(i int) string {
-		return harness.App(appName(i), "", harness.Source(harness.RepoURL("monorepo"), "main", "apps/"+appName(i))) + deployed(hash(0))
-	})[len(n.Annotated(harness.AppKind, "")):]...)
+	n.Apply(harness.Many(count, monorepoApp)[len(n.Annotated(harness.AppKind, "")):]...)
 	_, r := s.serve(n.Kubeconfig())
 	defer s.forgetDeliveries(n)
 	defer r.Kill()

@@ -50,3 +50,8 @@ func deployed(commit string) string { return "status: " + statusAt(commit) + "\n
 func statusAt(commit string) string {
 	return fmt.Sprintf(`{"sync":{"status":"Synced","revision":%q},"health":{"status":"Healthy"}}`, commit)
 }
+
+// monorepoApp has deployed the commit that a payload names.
+func monorepoApp(i int) string {
+	return harness.App(appName(i), "", harness.Source(harness.RepoURL("monorepo"), "main", "apps/"+appName(i))) + deployed(hash(0))
+}
