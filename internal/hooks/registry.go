@@ -17,7 +17,7 @@ type Registry struct {
 	senders    scm.Senders
 	secretsDir string
 	log        *zap.Logger
-	stores     map[string]*secrets.Store
+	keyrings   map[string]*keyring
 	current    atomic.Pointer[map[string]*Hook]
 }
 
@@ -28,21 +28,21 @@ func NewRegistry(senders scm.Senders, secretsDir string, log *zap.Logger) *Regis
 	return r
 }
 
-// Load makes these the hooks, and reads their secrets again. Calls must not overlap.
+// Load makes these the hooks, and has each read its secrets again when next used. Calls must not overlap.
 func (r *Registry) Load(scopes map[string]repo.Scope) {
-	hooks, stores := make(map[string]*Hook, len(scopes)), make(map[string]*secrets.Store, len(scopes))
+	hooks, keyrings := make(map[string]*Hook, len(scopes)), make(map[string]*keyring, len(scopes))
 	keys := r.senders.SecretKeys()
 	for name, scope := range scopes {
-		store, known := r.stores[name]
+		ring, known := r.keyrings[name]
 		if known {
-			store.Reload()
+			ring.expire()
 		} else {
-			store = secrets.NewHookStore(r.secretsDir, name, keys, r.log)
+			ring = &keyring{store: secrets.NewHookStore(r.secretsDir, name, keys, r.log)}
 		}
-		stores[name] = store
-		hooks[name] = &Hook{Name: name, Scope: scope, Receiver: scm.NewHookReceiver(r.senders, store.Current, name)}
+		keyrings[name] = ring
+		hooks[name] = &Hook{Name: name, Scope: scope, Receiver: scm.NewHookReceiver(r.senders, ring.current, name)}
 	}
-	r.stores = stores
+	r.keyrings = keyrings
 	r.current.Store(&hooks)
 }
 
