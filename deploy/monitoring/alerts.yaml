@@ -1,4 +1,4 @@
-# A Prometheus rule file. For the Prometheus Operator, make it a PrometheusRule's spec.
+# A Prometheus rule file. For the Prometheus Operator, set the chart's prometheusRule.enabled.
 groups:
   - name: refnudge
     rules:

@@ -55,6 +55,8 @@ const fewFiles = 16
 type changedFiles struct {
 	listed []string
 	sorted []string
+	// mirrored are the same names, each written backwards, to search by their ends.
+	mirrored []string
 	// text is all their names.
 	text string
 }
@@ -79,17 +81,34 @@ func (c *changedFiles) touch(filter string, steps *budget) bool {
 		}
 		entry = strings.TrimPrefix(entry, "/")
 		_, isFile := slices.BinarySearch(c.sorted, entry)
-		if entry == "" || isFile || len(c.startingWith(entry+"/")) > 0 || c.fitGlob(entry, steps) {
+		if entry == "" || isFile || len(startingWith(c.sorted, entry+"/")) > 0 || c.fitGlob(entry, steps) {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *changedFiles) startingWith(prefix string) []string {
-	first, _ := slices.BinarySearch(c.sorted, prefix)
-	rest := c.sorted[first:]
+func startingWith(sorted []string, prefix string) []string {
+	first, _ := slices.BinarySearch(sorted, prefix)
+	rest := sorted[first:]
 	return rest[:sort.Search(len(rest), func(i int) bool { return !strings.HasPrefix(rest[i], prefix) })]
+}
+
+// noneEndsWith rules out a glob such as */*/web.yaml, whose start says nothing.
+func (c *changedFiles) noneEndsWith(suffix string) bool {
+	if c.mirrored == nil {
+		for _, file := range c.sorted {
+			c.mirrored = append(c.mirrored, backwards(file))
+		}
+		slices.Sort(c.mirrored)
+	}
+	return len(startingWith(c.mirrored, backwards(suffix))) == 0
+}
+
+func backwards(text string) string {
+	letters := []byte(text)
+	slices.Reverse(letters)
+	return string(letters)
 }
 
 func (c *changedFiles) fitGlob(glob string, steps *budget) bool {
@@ -97,8 +116,9 @@ func (c *changedFiles) fitGlob(glob string, steps *budget) bool {
 	if start < 0 {
 		return false
 	}
-	files := c.startingWith(glob[:start])
-	if len(files) >= fewFiles && c.lackPartOf(glob[start:], steps) {
+	files := startingWith(c.sorted, glob[:start])
+	end := glob[strings.LastIndexAny(glob, globSigns+"]")+1:]
+	if len(files) >= fewFiles && (c.noneEndsWith(end) || c.lackPartOf(glob[start:], steps)) {
 		return false
 	}
 	return slices.ContainsFunc(files, func(file string) bool {
