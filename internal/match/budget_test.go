@@ -100,7 +100,7 @@ func TestObjectsThatCostAnEventTooMuchAreRefreshedAndSpareTheRest(t *testing.T) 
 		event  *event.Event
 		costly func(name string) *argocd.Object
 	}{
-		"globs": {manyFiles(2900), func(name string) *argocd.Object { return filtered(t, name, costly.Numbered(40, "/*[x]%d", ";")) }},
+		"globs": {manyFiles(2900), func(name string) *argocd.Object { return filtered(t, name, costly.Numbered(40, "/*[x]%d*", ";")) }},
 		"refs": {tags, func(name string) *argocd.Object {
 			return object(t, argocd.Application, name, "", following(strings.Repeat(">1 ", 20)+">2"))
 		}},
