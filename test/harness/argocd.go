@@ -37,7 +37,8 @@ func (a ArgoCD) Command(component string, env []string, args ...string) *exec.Cm
 func (n *Namespace) PrepareForArgoCD() {
 	const labels = "labels: {app.kubernetes.io/part-of: argocd}"
 	n.Apply(
-		"{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm, "+labels+"}}",
+		// With no id, two stacks on one cluster prune what each other's Applications of one name deploy.
+		"{apiVersion: v1, kind: ConfigMap, metadata: {name: argocd-cm, "+labels+"}, data: {installationID: "+n.Name+"}}",
 		"{apiVersion: v1, kind: Secret, metadata: {name: argocd-secret, "+labels+"}, stringData: {server.secretkey: test, webhook.github.secret: "+Secret+"}}",
 		`{apiVersion: argoproj.io/v1alpha1, kind: AppProject, metadata: {name: default}, spec: {sourceRepos: ["*"], sourceNamespaces: ["*"],
   destinations: [{server: "*", namespace: "*"}], clusterResourceWhitelist: [{group: "*", kind: "*"}]}}`,
