@@ -50,6 +50,7 @@ func write(t *testing.T, text string) string {
 func TestWrongInputGetsAnErrorAndNoAnswer(t *testing.T) {
 	for flags, said := range map[string]string{
 		deploy + "--ref=main --event=pull_request": "--event needs --payload",
+		savedPush + "--event=psuh":                 "--event is psuh, but",
 		savedPush + "--event=pull_request":         "--event is pull_request, but",
 		savedPush + "--file=a":                     "--file does not go with --payload",
 		savedPush + "--default-branch=main":        "--default-branch does not go with --payload",

@@ -52,10 +52,10 @@ func (s *subject) read(cmd *cobra.Command) (err error) {
 		s.saved, err = readInput(cmd.Context(), cmd.InOrStdin())
 	case s.payload != "":
 		s.saved, err = textfile.Read(s.payload)
-	case s.push.Repository == "" || s.push.Ref == "":
-		return errors.New("give --repo and --ref, or --payload")
 	case s.event != "":
 		return errors.New("--event needs --payload: --repo and --ref always describe a push")
+	case s.push.Repository == "" || s.push.Ref == "":
+		return errors.New("give --repo and --ref, or --payload")
 	default:
 		s.push, err = checkPush(s.push, warnTo(cmd.ErrOrStderr()))
 		return err

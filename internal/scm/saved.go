@@ -46,7 +46,9 @@ func (s *Sender) CheckEvent(d *Delivery, name string) error {
 	d.layouts = &s.layouts
 	asNamed, namedErr := s.decode(d, name)
 	asOwn, ownErr := s.decode(d, own)
-	if namedErr == nil && ownErr == nil && asNamed.Ignored == "" && asOwn.Kind != event.Other && asNamed.Kind != asOwn.Kind {
+	// An unused event may well look like a pull request, but none looks like a pushed commit.
+	telling := asNamed.Ignored == "" || asOwn.Kind == event.Push && (*event.Event)(&asOwn).Commit() != ""
+	if namedErr == nil && ownErr == nil && telling && asOwn.Kind != event.Other && asNamed.Kind != asOwn.Kind {
 		return fmt.Errorf("--event is %s, but the payload is that of a %s event", name, asOwn.Kind)
 	}
 	return nil
