@@ -21,8 +21,8 @@ const loggedObjects = 10
 
 // reply is the answer to an accepted delivery, as a Git host's delivery log shows it.
 type reply struct {
-	Outcome string `json:"outcome"`
-	Message string `json:"message"`
+	Outcome delivery.Answer `json:"outcome"`
+	Message string          `json:"message"`
 	delivery.Summary
 	Decisions []delivery.Decision `json:"decisions,omitempty"`
 	Forwarded []forward.Result    `json:"forwarded,omitempty"`
@@ -37,28 +37,28 @@ func newReply(receipt dispatch.Receipt) *reply {
 	unwritten := r.Matched > len(receipt.Steps) || slices.Contains(receipt.Steps, delivery.Pending) || slices.Contains(receipt.Steps, delivery.Waiting)
 	switch {
 	case r.Ignored != "":
-		r.Outcome, r.Message, r.Ignored = "ignored", "ignored: "+r.Ignored, ""
+		r.Outcome, r.Message, r.Ignored = delivery.Ignored, "ignored: "+r.Ignored, ""
 	case slices.ContainsFunc(r.Forwarded, func(result forward.Result) bool { return result.Result == forward.Dropped }):
-		r.Outcome, r.Message, r.status = "accepted", "accepted, but dropped for a target that is owed too much already", http.StatusAccepted
+		r.Outcome, r.Message, r.status = delivery.Accepted, "accepted, but dropped for a target that is owed too much already", http.StatusAccepted
 	case r.Matched == 0 && receipt.Unsafe != nil:
-		r.Outcome, r.status = "accepted", http.StatusAccepted
+		r.Outcome, r.status = delivery.Accepted, http.StatusAccepted
 		r.Message = "accepted: refnudge is forwarding it, but would not finish if it crashed, because it cannot write its journal: " + limits.Clip(receipt.Unsafe.Error())
 	case r.Matched == 0 && slices.ContainsFunc(r.Forwarded, func(result forward.Result) bool { return !result.Idle() }):
-		r.Outcome, r.Message = "forwarded", "nothing here is affected; it is for "+plural(len(r.Forwarded), "target")
+		r.Outcome, r.Message = delivery.Forwarded, "nothing here is affected; it is for "+plural(len(r.Forwarded), "target")
 	case r.Matched == 0:
-		r.Outcome, r.Message = "no_match", "no Application or ApplicationSet is affected"
+		r.Outcome, r.Message = delivery.NoMatch, "no Application or ApplicationSet is affected"
 	case receipt.Steps[0] == delivery.WouldRefresh:
-		r.Outcome, r.Message = "dry_run", "would refresh "+objects
+		r.Outcome, r.Message = delivery.DryRun, "would refresh "+objects
 	case receipt.Unsafe != nil:
-		r.Outcome, r.status = "accepted", http.StatusAccepted
+		r.Outcome, r.status = delivery.Accepted, http.StatusAccepted
 		r.Message = "accepted: refnudge is refreshing " + objects + ", but would not finish if it crashed, because it cannot write its journal"
 		if d.Event.Verified {
 			r.Message += ": " + limits.Clip(receipt.Unsafe.Error())
 		}
 	case unwritten:
-		r.Outcome, r.Message = "refreshed", "refreshing "+objects+", what changed first"
+		r.Outcome, r.Message = delivery.Refreshed, "refreshing "+objects+", what changed first"
 	default:
-		r.Outcome, r.Message = "refreshed", "refreshed "+objects
+		r.Outcome, r.Message = delivery.Refreshed, "refreshed "+objects
 	}
 	return r
 }
@@ -91,9 +91,9 @@ func (h *Webhook) accept(w http.ResponseWriter, r *http.Request, d *delivery.Del
 	answer.SenderID, told.SenderID = d.Event.ID, d.Event.ID
 	writeJSON(w, told.status, told)
 
-	took := h.count(d.Received, answer.Hook, answer.Sender, string(answer.Event), answer.Outcome)
+	took := h.count(d.Received, answer.Hook, answer.Sender, string(answer.Event), string(answer.Outcome))
 	h.Log.Info("delivery", append(answer.LogFields(),
-		zap.Bool("verified", d.Event.Verified), zap.Int("status", told.status), zap.String("outcome", answer.Outcome), zap.String("message", answer.Message),
+		zap.Bool("verified", d.Event.Verified), zap.Int("status", told.status), zap.String("outcome", string(answer.Outcome)), zap.String("message", answer.Message),
 		zap.Int("nearMisses", answer.NearMisses), zap.Strings("objects", refreshed), zap.Strings("misses", misses),
 		zap.String("remote", r.RemoteAddr), zap.Duration("seconds", took))...)
 }

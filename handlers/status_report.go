@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/history"
 	"github.com/refnudge/refnudge/internal/hooks"
 	"github.com/refnudge/refnudge/internal/limits"
@@ -158,7 +159,7 @@ func (s *share) add(other share) {
 	}, func(kept *sharedDelivery, d sharedDelivery) {
 		if d.Ignored != "" {
 			kept.Count = cmp.Or(kept.Count, 1) + cmp.Or(d.Count, 1)
-		} else if d.Outcome == "resumed" {
+		} else if d.Outcome == delivery.Resumed {
 			// The replica that took it over is the one that finishes it.
 			*kept = d
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 func TestADeliveryThatWasTakenOverIsShownOnce(t *testing.T) {
-	on := func(replica, outcome string) share {
+	on := func(replica string, outcome delivery.Answer) share {
 		return share{Deliveries: []sharedDelivery{{history.Delivery{Summary: delivery.Summary{ID: "a"}, Outcome: outcome}, replica}}}
 	}
 	for _, pair := range [][2]share{{on("first", "refreshed"), on("heir", "resumed")}, {on("heir", "resumed"), on("first", "refreshed")}} {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/event"
 	"github.com/refnudge/refnudge/internal/forward"
 	"github.com/refnudge/refnudge/internal/limits"
@@ -32,26 +33,26 @@ type waiter struct {
 
 // receipt is as much of a reply as waiting needs.
 type receipt struct {
-	Outcome   string           `json:"outcome"`
+	Outcome   delivery.Answer  `json:"outcome"`
 	Message   string           `json:"message"`
 	Received  time.Time        `json:"received"`
 	Forwarded []forward.Result `json:"forwarded"`
 }
 
 // wait returns nil once the tally is no longer pending, or else why it stopped.
-func (w *waiter) wait(ctx context.Context, delivery *scm.Delivery) error {
-	e, err := w.sender.Decode(delivery)
+func (w *waiter) wait(ctx context.Context, request *scm.Delivery) error {
+	e, err := w.sender.Decode(request)
 	if err != nil {
 		return err
 	}
 	if e.Kind == event.Push && e.Ignored == "" && e.Commit() == "" {
 		return errors.New("--wait needs the pushed commit: give --commit, or a payload that names one")
 	}
-	reply, err := insist[receipt](ctx, w, delivery)
+	reply, err := insist[receipt](ctx, w, request)
 	switch {
 	case err != nil:
 		return err
-	case reply.Outcome != "refreshed" && reply.Outcome != "accepted" && reply.Outcome != "forwarded":
+	case !reply.Outcome.Working():
 		return fmt.Errorf("there is nothing to wait for: %s", limits.Clip(reply.Message))
 	case reply.Received.IsZero():
 		return errors.New("the delivery was accepted, but that server is too old for --wait: upgrade it")
@@ -80,11 +81,11 @@ func (w *waiter) wait(ctx context.Context, delivery *scm.Delivery) error {
 }
 
 // insist posts until it gets an answer, or an error that will not pass.
-func insist[Body any](ctx context.Context, w *waiter, delivery *scm.Delivery) (Body, error) {
+func insist[Body any](ctx context.Context, w *waiter, request *scm.Delivery) (Body, error) {
 	for {
 		// Some signatures expire.
-		w.sender.Sign(delivery, w.secrets)
-		body, err := exchange[Body](ctx, w.endpoint, delivery)
+		w.sender.Sign(request, w.secrets)
+		body, err := exchange[Body](ctx, w.endpoint, request)
 		if _, passing := errors.AsType[passingError](err); !passing {
 			return body, err
 		}

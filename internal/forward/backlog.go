@@ -10,6 +10,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/refnudge/refnudge/internal/config"
+	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/journal"
 	"github.com/refnudge/refnudge/internal/kube"
 	"github.com/refnudge/refnudge/internal/limits"
@@ -170,7 +171,7 @@ func (f *Forwarder) settle(l *link, o *owed, version int, result Result) {
 	if o.version != version {
 		return
 	}
-	if result.Outcome == "accepted" {
+	if result.Outcome == delivery.Accepted {
 		o.unsafe++
 	}
 	switch {

@@ -16,6 +16,7 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 
 	"github.com/refnudge/refnudge/internal/config"
+	"github.com/refnudge/refnudge/internal/delivery"
 	"github.com/refnudge/refnudge/internal/limits"
 	"github.com/refnudge/refnudge/internal/progress"
 	"github.com/refnudge/refnudge/internal/scm"
@@ -103,7 +104,7 @@ func (e *endpoint) post(ctx context.Context, message *scm.Delivery) (said answer
 // secret, a path or an old release.
 func (e *endpoint) deliver(ctx context.Context, message *scm.Delivery) Result {
 	said, err := e.post(ctx, message)
-	result := Result{Name: e.Name, Result: Delivered, Outcome: limits.Clip(said.Outcome), Matched: said.Matched}
+	result := Result{Name: e.Name, Result: Delivered, Outcome: delivery.Answer(limits.Clip(said.Outcome)), Matched: said.Matched}
 	switch {
 	case errors.Is(err, errOutOfScope):
 		result.Result = OutOfScope

@@ -42,14 +42,14 @@ type Result struct {
 	Name   string `json:"name"`
 	Result Word   `json:"result"`
 	// Outcome and Matched are from the target's own reply.
-	Outcome string `json:"outcome,omitempty"`
-	Matched int    `json:"matched,omitzero"`
-	Error   string `json:"error,omitempty"`
+	Outcome delivery.Answer `json:"outcome,omitempty"`
+	Matched int             `json:"matched,omitzero"`
+	Error   string          `json:"error,omitempty"`
 }
 
 // Idle reports whether it is certain that the delivery affects nothing there.
 func (r Result) Idle() bool {
-	return r.Result == OutOfScope || r.Outcome == "no_match" || r.Outcome == "ignored"
+	return r.Result == OutOfScope || r.Outcome == delivery.NoMatch || r.Outcome == delivery.Ignored
 }
 
 // Options are a Forwarder's parts.

@@ -63,7 +63,7 @@ func (f *Forwarder) inquire(l *link, hook, key string, poll *scm.Delivery) []pro
 		q = &inquiry{objects: waiting(to.Name, "it has not answered yet"), hook: hook}
 		l.inquiries[key] = q
 	}
-	if q.askedAt = time.Now(); q.asking == 0 && inFlight < limits.MaxItemText {
+	if q.askedAt = time.Now(); q.asking == 0 && inFlight < limits.PollsInFlight {
 		q.asking = len(poll.Body)
 		go func() {
 			said, err := to.post(f.life, poll)

@@ -43,7 +43,7 @@ type record struct {
 	*delivery.Delivery
 	count int
 	// reply is the outcome that the sender was told.
-	reply string
+	reply delivery.Answer
 	rows  []row
 	// restless counts the rows that are not at rest.
 	restless int
@@ -64,7 +64,7 @@ func New(options Options) *History {
 func (h *History) Begin(d *delivery.Delivery) {
 	added := &record{Delivery: d, count: 1, movedAt: time.Now()}
 	if d.Resumed {
-		added.reply = "resumed"
+		added.reply = delivery.Resumed
 	}
 
 	h.mu.Lock()
@@ -97,7 +97,7 @@ func appendNoise(records []*record, added *record) []*record {
 }
 
 // Replied notes what the sender was told.
-func (h *History) Replied(d *delivery.Delivery, outcome string) {
+func (h *History) Replied(d *delivery.Delivery, outcome delivery.Answer) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if r := h.recordOf(d); r != nil {

@@ -17,8 +17,8 @@ const stalledAfter = time.Minute
 // Delivery is a remembered one as it now stands.
 type Delivery struct {
 	delivery.Summary
-	// Outcome is the reply's, or "resumed". It is empty until the reply is sent.
-	Outcome string `json:"outcome"`
+	// Outcome is empty until the reply is sent.
+	Outcome delivery.Answer `json:"outcome"`
 	// Count is how many ignored deliveries it stands for, if more than itself.
 	Count int `json:"count,omitzero"`
 	// Headline is the most pressing outcome among its objects, and Outcomes counts each.

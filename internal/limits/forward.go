@@ -36,6 +36,9 @@ const (
 	MaxTargetAnswer = 8 << 20
 	// InquiriesPerTarget is how many jobs of send --wait are followed at one target.
 	InquiriesPerTarget = 128
+	// PollsInFlight is the size of one hook's polls that are on their way to one target.
+	// A poll repeats its delivery's file list, which may be megabytes.
+	PollsInFlight = 4 << 20
 	// InquiryLifetime is how long a target's report is kept for a job's next poll.
 	InquiryLifetime = 30 * time.Second
 )
