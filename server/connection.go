@@ -55,10 +55,12 @@ func (l *listener) Accept() (net.Conn, error) {
 type wire struct {
 	net.Conn
 	caller   *intake.Caller
+	heard    sync.Once
 	received int
 }
 
 func (w *wire) Read(p []byte) (int, error) {
+	w.heard.Do(w.caller.Hear)
 	n, err := w.Conn.Read(p)
 	if n > 0 {
 		w.received += n
@@ -147,12 +149,20 @@ func (c *connection) refuse(to net.Conn, reply string) {
 	_ = to.Close()
 }
 
-// CloseWrite lets net/http end a refusal before it closes on a caller who is still sending.
+// CloseWrite is how net/http ends a reply to a caller who is still sending. It would
+// then sleep, and so keep the buffers of a caller whose room has gone to another.
+// So the wait is made here, where a drop ends it, and the panic skips net/http's.
 func (c *connection) CloseWrite() error {
 	if secure, ok := c.Conn.(*tls.Conn); ok {
-		return secure.CloseWrite()
+		_ = secure.CloseWrite()
+	} else {
+		_ = c.wire.Conn.(*net.TCPConn).CloseWrite()
 	}
-	return c.wire.Conn.(*net.TCPConn).CloseWrite()
+	select {
+	case <-c.wire.caller.Gone():
+	case <-time.After(limits.Linger):
+	}
+	panic(http.ErrAbortHandler)
 }
 
 func (c *connection) Close() error {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -20,6 +21,7 @@ type visitor struct {
 func enter(room *intake.Room, sent int) *visitor {
 	v := &visitor{}
 	v.Caller = room.Enter(func() { v.dropped = true })
+	v.Hear()
 	v.Charge(sent)
 	return v
 }
@@ -88,6 +90,25 @@ func TestAFloodLeavesANewCallerTimeToSendItsRequest(t *testing.T) {
 		if took := time.Since(began); !first.dropped || took != limits.Grace {
 			t.Errorf("dropped %v after %v", first.dropped, took)
 		}
+	})
+}
+
+func TestAFloodWaitsUntilTheCallerBeforeItIsRead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		room, first := intake.NewRoom(limits.WebhookRoom), &visitor{}
+		first.Caller = room.Enter(func() { first.dropped = true })
+		var flood sync.WaitGroup
+		flood.Go(func() {
+			for range 3000 {
+				enter(room, 0)
+			}
+		})
+		time.Sleep(100 * limits.Grace)
+		first.Hear()
+		if err := deliver(first, true); err != nil {
+			t.Errorf("a request that the replica was slow to read: %v", err)
+		}
+		flood.Wait()
 	})
 }
 

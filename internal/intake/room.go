@@ -19,6 +19,8 @@ const (
 	idle
 	// proven connections are idle, and have carried a verified request, as a balancer's have.
 	proven
+	// unheard is the newest connection until it is first read, and is never dropped.
+	unheard
 	// kept callers are being verified or have been, and are never dropped.
 	kept
 	groups
@@ -61,12 +63,14 @@ type Caller struct {
 }
 
 // Enter admits a connection, which hangUp closes. It waits while nobody may be
-// dropped for it, which leaves later connections in the kernel's queue.
+// dropped for it, which leaves later connections in the kernel's queue. It also waits
+// for Hear on the one before: accepting is quicker than reading, so a busy replica
+// would fill up with requests that it has not looked at, and drop those.
 func (r *Room) Enter(hangUp func()) *Caller {
-	c := &Caller{room: r, hangUp: hangUp, restsIn: idle}
+	c := &Caller{room: r, hangUp: hangUp, group: unheard, restsIn: idle}
 	c.present, c.leave = context.WithCancel(context.Background())
 	r.mu.Lock()
-	for r.held[kept] >= r.size {
+	for r.held[kept] >= r.size || r.callers[unheard].Len() > 0 {
 		r.released.Wait()
 	}
 	if wait := r.graceLeft(); wait > 0 {
@@ -74,11 +78,16 @@ func (r *Room) Enter(hangUp func()) *Caller {
 		time.Sleep(wait)
 		r.mu.Lock()
 	}
-	c.place, c.since = r.callers[small].PushBack(c), time.Now()
+	c.place = r.callers[unheard].PushBack(c)
 	r.mu.Unlock()
-	c.Charge(limits.ConnectionCost)
 	return c
 }
+
+// Hear comes before a connection's first read. Its grace begins here.
+func (c *Caller) Hear() { c.Charge(limits.ConnectionCost) }
+
+// Gone is closed once the caller has left or been dropped.
+func (c *Caller) Gone() <-chan struct{} { return c.present.Done() }
 
 // Charge adds to what the caller holds. An idle caller becomes a new one.
 func (c *Caller) Charge(size int) {
@@ -168,7 +177,7 @@ func (r *Room) loser() group {
 
 func (c *Caller) move(to group, held int) {
 	r := c.room
-	if c.group == kept {
+	if c.group == kept || c.group == unheard {
 		r.released.Signal()
 	}
 	r.held[c.group] -= c.held

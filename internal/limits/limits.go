@@ -48,6 +48,9 @@ const (
 	// ReplyTimeout closes a connection that does not read. It runs from the end
 	// of the headers, so it must outlast the slowest body and StoreWait.
 	ReplyTimeout = 29 * time.Second
+	// Linger is a caller's time to read a reply that came before its request had ended.
+	// Closing then resets the connection, and may discard the reply.
+	Linger = 500 * time.Millisecond
 	// IdleTimeout outlasts Google's load balancer (600 s). Closing first races its
 	// next request, which then fails with a 502 that GitHub never retries.
 	IdleTimeout = 620 * time.Second

@@ -150,6 +150,8 @@ func TestAFloodOfStrangersKeepsNoPushOrProbeOut(t *testing.T) {
 		{"empty headers", post + headers(6500, 0), 1400},
 		{"long headers", post + headers(190, 160), 1400},
 		{"headers behind a probe", "GET / HTTP/1.1\r\nHost: hook\r\n\r\n" + post + headers(950, 0), 1400},
+		{"oversized headers", post + headers(1, 60<<10), 1400},
+		{"unread bodies", "GET / HTTP/1.1\r\nHost: hook\r\nContent-Length: 26214400\r\n" + headers(190, 160) + "\r\n", 1400},
 	} {
 		for _, scale := range harness.Sizes(t, "FLOOD_SCALES", "1") {
 			for _, port := range []string{"http", "https", "metrics"} {
