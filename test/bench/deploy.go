@@ -92,7 +92,8 @@ func (d deployment) measure(who string, webhooks ...receiver) {
 		d.reset()
 	}
 
-	rounds := harness.Size(d.t, "ROUNDS", 3)
+	// Argo CD's time is a draw from the whole length of its queue, so a few rounds say little.
+	rounds := harness.Size(d.t, "ROUNDS", 9)
 	var toLiveAlone, toAll []time.Duration
 	for i := range rounds {
 		start, awaitLive := d.push(d.position(i, rounds), webhooks)
@@ -106,6 +107,8 @@ func (d deployment) measure(who string, webhooks ...receiver) {
 		d.fleet.AwaitQuiet()
 	}
 	report("Push to live", seconds(rankOf(50, toLiveAlone)))
+	report("The quickest such push", seconds(rankOf(0, toLiveAlone)))
+	report("The slowest such push", seconds(rankOf(99, toLiveAlone)))
 	report("Until all have seen a lone push", seconds(rankOf(50, toAll)))
 	report("Left behind by all these pushes", figure{value: float64(leftBehind)})
 }
