@@ -55,15 +55,15 @@ func (x *Dispatcher) Dispatch(d *delivery.Delivery) (Receipt, error) {
 	if err != nil {
 		return Receipt{}, err
 	}
-	if place.delivery == d {
-		<-place.turn
-		forwarded := x.Forwarder.Start(d)
-		work := x.start(d)
-		x.lines.leave(d)
-		place.receipt = x.secure(d, work, forwarded)
-		close(place.done)
+	if place.delivery != d {
+		return x.lines.share(place)
 	}
-	<-place.done
+	<-place.turn
+	forwarded := x.Forwarder.Start(d)
+	work := x.start(d)
+	x.lines.leave(d)
+	place.receipt = x.secure(d, work, forwarded)
+	close(place.done)
 	return place.receipt, nil
 }
 

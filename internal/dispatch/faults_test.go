@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -55,30 +56,33 @@ func TestWritesThatHangKeepNoHealthyOneWaiting(t *testing.T) {
 }
 
 func TestRefusedWritesAreRetriedSeldomGivenUpAndLeftAloneAtShutdown(t *testing.T) {
-	const count = 1000
-	start := func(c *cluster, r *replica) (requests func() int) {
-		c.locked(func() { c.refuses = isSick })
-		c.addSick(count, func(int) string { return origin + "-sick" })
-		r.deliver(pushTo(origin + "-sick"))
-		return func() int { return read(c, func() int { return c.requests }) }
+	for _, count := range []int{1000, 10_000} {
+		start := func(c *cluster, r *replica) (requests func() int) {
+			c.locked(func() { c.refuses = isSick })
+			c.addSick(count, func(int) string { return origin + "-sick" })
+			r.deliver(pushTo(origin + "-sick"))
+			return func() int { return read(c, func() int { return c.requests }) }
+		}
+		withOne(t, setKey("healthy"), gitSet, func(t *testing.T, c *cluster, r *replica) {
+			requests := start(c, r)
+			time.Sleep(time.Minute)
+			expectAtMost(t, "requests in the first minute", requests(), 3*count+100)
+			expect(t, "a healthy one", r.deliver(pushTo(origin)).Steps[0], delivery.Stored)
+			time.Sleep(time.Hour)
+			last := r.reported(setKey("sick-0"))
+			expect(t, last.Detail, last.Step == delivery.GaveUp && strings.Contains(last.Detail, "by a policy"), true)
+		})
+		withOne(t, setKey("healthy"), gitSet, func(t *testing.T, c *cluster, r *replica) {
+			requests := start(c, r)
+			// Until each has been refused once.
+			time.Sleep(time.Duration(count) * 12 * time.Millisecond)
+			c.locked(func() { c.noJournal = true })
+			before := requests()
+			expect(t, "the error counts them", strings.Contains(fmt.Sprint(r.Stop(context.Background())), fmt.Sprint(count, " refreshes")), true)
+			// Two are for the journal, and sixteen retries may be under way.
+			expectAtMost(t, "requests during shutdown", requests()-before, 2+16)
+		})
 	}
-	withOne(t, setKey("healthy"), gitSet, func(t *testing.T, c *cluster, r *replica) {
-		requests := start(c, r)
-		time.Sleep(time.Minute)
-		expectAtMost(t, "requests in the first minute", requests(), 3*count+100)
-		expect(t, "a healthy one", r.deliver(pushTo(origin)).Steps[0], delivery.Stored)
-		time.Sleep(time.Hour)
-		last := r.reported(setKey("sick-0"))
-		expect(t, last.Detail, last.Step == delivery.GaveUp && strings.Contains(last.Detail, "by a policy"), true)
-	})
-	withOne(t, setKey("healthy"), gitSet, func(t *testing.T, c *cluster, r *replica) {
-		requests := start(c, r)
-		time.Sleep(7 * time.Second)
-		c.locked(func() { c.noJournal = true })
-		before := requests()
-		expect(t, "the error counts them", strings.Contains(fmt.Sprint(r.Stop(context.Background())), "1000 refreshes"), true)
-		expectAtMost(t, "requests during shutdown", requests()-before, 2)
-	})
 }
 
 func TestCopiesOfALargePushShareTheirWorkAndKeepNoOtherPushOut(t *testing.T) {
@@ -86,15 +90,18 @@ func TestCopiesOfALargePushShareTheirWorkAndKeepNoOtherPushOut(t *testing.T) {
 		var (
 			copies  sync.WaitGroup
 			started sync.Map
+			waited  atomic.Int64
 		)
 		push := a.commit(1)
 		for i := range 8000 {
 			push.ID = fmt.Sprint(i)
 			copied := push
 			copies.Go(func() {
-				receipt := r.deliver(copied)
-				expect(t, "error", receipt.Unsafe, nil)
-				started.Store(receipt.ID, true)
+				if receipt := r.deliver(copied); !errors.Is(receipt.Unsafe, dispatch.ErrTooManyCopies) {
+					expect(t, "error", receipt.Unsafe, nil)
+					started.Store(receipt.ID, true)
+					waited.Add(1)
+				}
 			})
 		}
 		expect(t, "a later push to the same repository", r.deliver(a.commit(2)).Unsafe, nil)
@@ -104,6 +111,7 @@ func TestCopiesOfALargePushShareTheirWorkAndKeepNoOtherPushOut(t *testing.T) {
 			count++
 		}
 		expectAtMost(t, "deliveries started", count, 3)
+		expect(t, "copies that waited", int(waited.Load())-count, limits.WaitingCopies)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/refnudge/refnudge/internal/delivery"
@@ -13,8 +14,11 @@ import (
 	"github.com/refnudge/refnudge/internal/repo"
 )
 
-// ErrOverloaded refuses a delivery whose repository has too many in line.
-var ErrOverloaded = errors.New("too many deliveries for this repository are waiting")
+// The refusals of a delivery.
+var (
+	ErrOverloaded    = errors.New("too many deliveries for this repository are waiting")
+	ErrTooManyCopies = errors.New("the same delivery is waiting already, and so are too many copies")
+)
 
 // lines start one delivery of a repository at a time, so that a flood for one
 // repository waits behind itself and not in front of the others.
@@ -22,6 +26,8 @@ type lines struct {
 	mu sync.Mutex
 	// waiting has an entry, perhaps empty, while a repository's delivery has its turn.
 	waiting map[repo.ID][]*place
+	// copies counts those that await another's receipt.
+	copies atomic.Int64
 }
 
 // place is a delivery's in a line. Copies that come before its turn share it: anyone
@@ -56,6 +62,16 @@ func (l *lines) join(d *delivery.Delivery) (*place, error) {
 	}
 	l.waiting[id] = line
 	return own, nil
+}
+
+// share gives a copy the receipt of the delivery whose place it is.
+func (l *lines) share(p *place) (Receipt, error) {
+	defer l.copies.Add(-1)
+	if l.copies.Add(1) > limits.WaitingCopies {
+		return Receipt{}, ErrTooManyCopies
+	}
+	<-p.done
+	return p.receipt, nil
 }
 
 // leave passes the turn on, the later the more objects the delivery concerned. That

@@ -60,6 +60,9 @@ const (
 	WrittenAtOnce = 36
 	// WaitingPerRepository is how many different deliveries may wait for their turn.
 	WaitingPerRepository = 64
+	// WaitingCopies may wait with the deliveries that they repeat. So few cannot fill the
+	// room of verified requests, even with the longest headers.
+	WaitingCopies = 256
 	// TargetsPerSecond paces one repository's deliveries, at about a tenth of a core.
 	TargetsPerSecond = 100_000
 	// RememberedRefs are those whose order of commits is known.

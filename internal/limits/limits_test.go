@@ -17,7 +17,7 @@ func TestTheDocsGiveEachLimit(t *testing.T) {
 		mebibytes(MaxBody), fmt.Sprint(MaxHeaders>>10, " KiB"), fmt.Sprint(MaxHeaderCount),
 		mebibytes(WebhookRoom), mebibytes(InternalRoom), seconds(Grace), mebibytes(WebhookRoom), mebibytes(SmallBodiesAtOnce), mebibytes(MaxBody),
 		fmt.Sprint(MaxItems), mebibytes(MaxItemText), fmt.Sprint(MaxObjects), fmt.Sprint(MaxRefs), fmt.Sprint(MaxName>>10, " KiB"),
-		fmt.Sprint(WaitingPerRepository), mebibytes(ObjectBudget), fmt.Sprint(ObjectSteps),
+		fmt.Sprint(WaitingPerRepository), fmt.Sprint(WaitingCopies), mebibytes(ObjectBudget), fmt.Sprint(ObjectSteps),
 		seconds(HeaderTimeout), seconds(RequestTimeout), seconds(ReplyTimeout), seconds(IdleTimeout), seconds(WriteWait), seconds(StoreWait),
 		fmt.Sprint(MaxJournal>>10, " KiB"), fmt.Sprint(MaxJournalFiles>>10, " KiB"), fmt.Sprint(WrittenAtOnce),
 		seconds(RequestDrainTimeout), seconds(DrainTimeout),

@@ -83,6 +83,14 @@ func expectLittleMemory(t *testing.T, replica *harness.Replica) {
 	}
 }
 
+// timeAnotherPush is for the log alone, since a test's machine may be busy.
+func timeAnotherPush(t *testing.T, replica *harness.Replica) time.Duration {
+	t.Helper()
+	sent := time.Now()
+	expect(t, replica.Deliver(harness.Push("deploy")), http.StatusOK, "deploy")
+	return time.Since(sent)
+}
+
 // flood opens count connections that send opening and then stall. It calls during
 // for as long as that takes, and once more with all of them open.
 func flood(t *testing.T, url string, count int, opening string, during func()) {
@@ -151,7 +159,7 @@ func TestAFloodOfStrangersKeepsNoPushOrProbeOut(t *testing.T) {
 		{"long headers", post + headers(190, 160), 1400},
 		{"headers behind a probe", "GET / HTTP/1.1\r\nHost: hook\r\n\r\n" + post + headers(950, 0), 1400},
 		{"oversized headers", post + headers(1, 60<<10), 1400},
-		{"unread bodies", "GET / HTTP/1.1\r\nHost: hook\r\nContent-Length: 26214400\r\n" + headers(190, 160) + "\r\n", 1400},
+		{"unread bodies", "GET / HTTP/1.1\r\nHost: hook\r\nContent-Length: 26214400\r\n" + headers(190, 160) + "\r\n", 4000},
 	} {
 		for _, scale := range harness.Sizes(t, "FLOOD_SCALES", "1") {
 			for _, port := range []string{"http", "https", "metrics"} {
@@ -163,9 +171,7 @@ func TestAFloodOfStrangersKeepsNoPushOrProbeOut(t *testing.T) {
 					}
 					var slowest time.Duration
 					flood(t, target, load.count*scale, load.opening, func() {
-						sent := time.Now()
-						expect(t, replica.Deliver(harness.Push("deploy")), http.StatusOK)
-						slowest = max(slowest, time.Since(sent))
+						slowest = max(slowest, timeAnotherPush(t, replica))
 						expect(t, harness.Get(t, replica.URL+"/readyz"), http.StatusOK)
 						expect(t, harness.Get(t, replica.MetricsURL+"/readyz"), http.StatusOK)
 					})

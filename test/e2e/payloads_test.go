@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/refnudge/refnudge/test/harness"
 )
@@ -15,6 +16,20 @@ import (
 func TestSignedFloodsStayUnder256MiB(t *testing.T) {
 	n := namespaceAlone(t, harness.GitSet("deploy"), harness.GitSet("flooded"))
 	replica := harness.Build(t).Serve(t, n.Kubeconfig())
+	var slowest time.Duration
+	deliver := func(body string, status int, text string) {
+		crafted, answered := harness.GitHub("push", body), make(chan harness.Reply, 1)
+		go func() {
+			// An error leaves the reply without a status.
+			reply, _ := crafted.Post(harness.NewClient(false), replica.URL+"/api/webhook")
+			answered <- reply
+		}()
+		harness.Eventually(t, "the crafted push is answered", func() bool {
+			slowest = max(slowest, timeAnotherPush(t, replica))
+			return len(answered) > 0
+		})
+		expect(t, <-answered, status, text)
+	}
 	rest := "," + string(harness.Push("flooded").Body[1:])
 	for _, c := range []struct{ opening, item, closing string }{
 		{`{"commits":[`, `{},`, `{}]`},
@@ -27,15 +42,12 @@ func TestSignedFloodsStayUnder256MiB(t *testing.T) {
 			opening, item, closing := prefix+encode(c.opening), encode(c.item), encode(c.closing+rest)
 			for _, size := range []int{4 << 20, 25 << 20} {
 				body := opening + strings.Repeat(item, (size-len(opening)-len(closing))/len(item)) + closing
-				expect(t, replica.Deliver(harness.GitHub("push", body)), http.StatusOK, "flooded")
-				expect(t, replica.Deliver(harness.Push("deploy")), http.StatusOK, "deploy")
+				deliver(body, http.StatusOK, "flooded")
 			}
 		}
 	}
+	deliver(`{"commits":[`+strings.Repeat(`{},`, 40<<20/3)+`{}]`+rest, http.StatusRequestEntityTooLarge, "too_large")
 	expectRefreshed(t, n, harness.SetKind, "deploy", "flooded")
-	_, peak := replica.Memory()
-	t.Logf("peak memory: %.0f MiB", peak)
-	if peak >= 256 {
-		t.Error("that is over 256 MiB")
-	}
+	t.Logf("slowest push: %v", slowest)
+	expectLittleMemory(t, replica)
 }

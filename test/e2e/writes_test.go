@@ -5,6 +5,7 @@ package e2e
 import (
 	"fmt"
 	"net"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -13,20 +14,23 @@ import (
 )
 
 func TestCopiesOfALargePushKeepNoOtherOut(t *testing.T) {
-	n := namespaceAlone(t, append(monorepo(harness.Size(t, "COPIED_APPS", 1000)), harness.GitSet("deploy"))...)
-	replica := harness.Build(t).Serve(t, n.Kubeconfig(), "GOMEMLIMIT=409MiB")
-	var copies sync.WaitGroup
-	for range harness.Size(t, "COPIES", 800) {
-		copies.Go(func() { _, _ = harness.Push("mono").Post(harness.NewClient(false), replica.URL+"/api/webhook") })
-	}
-	replica.AwaitLog(`"msg":"delivery"`)
-	start := time.Now()
-	deliverUntil200(t, replica, harness.Push("deploy"))
-	took := time.Since(start)
-	copies.Wait()
-	_, peak := replica.Memory()
-	if t.Logf("the other push took %s, and the peak was %.0f MiB", took, peak); peak >= 256 {
-		t.Fail()
+	n := namespaceAlone(t, append(monorepo(10_000), harness.GitSet("deploy"))...)
+	binary := harness.Build(t)
+	request, err := harness.Push("mono").Request("http://hook/api/webhook")
+	harness.Check(t, err)
+	var captured strings.Builder
+	harness.Check(t, request.Write(&captured))
+	for _, scale := range harness.Sizes(t, "FLOOD_SCALES", "1") {
+		for _, port := range []string{"http", "https"} {
+			t.Run(fmt.Sprintf("%s/%dx", port, scale), func(t *testing.T) {
+				replica := binary.Serve(t, n.Kubeconfig(), chartMemoryLimit, fmt.Sprint("REFNUDGE_TLS_SELF_SIGNED=", port == "https"))
+				var slowest time.Duration
+				flood(t, replica.URL, 800*scale, captured.String(), func() { slowest = max(slowest, timeAnotherPush(t, replica)) })
+				replica.AwaitLog(`"matched":10000`)
+				t.Logf("slowest push: %v", slowest)
+				expectLittleMemory(t, replica)
+			})
+		}
 	}
 }
 
