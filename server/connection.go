@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"crypto/tls"
@@ -21,7 +22,7 @@ const (
 	// readAhead is net/http's buffer, which may hold the start of the next request.
 	readAhead = 4 << 10
 	// headerStep is how much net/http gets to parse between two counts.
-	headerStep = 1 << 10
+	headerStep = 256
 
 	tooManyHeaders = "HTTP/1.1 431 Request Header Fields Too Large\r\nConnection: close\r\n\r\nthe request has too many headers\n"
 	notHTTPS       = "HTTP/1.0 400 Bad Request\r\n\r\nClient sent an HTTP request to an HTTPS server.\n"
@@ -42,13 +43,12 @@ func (l *listener) Accept() (net.Conn, error) {
 		return nil, err
 	}
 	wire := &wire{Conn: raw, caller: l.room.Enter(func() { _ = raw.Close() })}
-	c := &connection{Conn: wire, wire: wire, log: l.log}
-	if l.secure != nil {
-		// This offers no HTTP/2, whose streams would get around the limits per connection.
-		c.Conn = tls.Server(wire, l.secure)
-		c.handshake = c.Conn.(*tls.Conn).Handshake
+	if l.secure == nil {
+		return &connection{Conn: wire, in: bufio.NewReader(wire), wire: wire, log: l.log}, nil
 	}
-	return c, nil
+	// This offers no HTTP/2, whose streams would get around the limits per connection.
+	secure := tls.Server(wire, l.secure)
+	return &connection{Conn: secure, in: secure, handshake: secure.Handshake, wire: wire, log: l.log}, nil
 }
 
 // wire charges a caller for each byte that it sends, beneath any TLS.
@@ -73,6 +73,8 @@ func (w *wire) Read(p []byte) (int, error) {
 // of them all: an entry costs twenty times the shortest line.
 type connection struct {
 	net.Conn
+	// in is buffered, so that a step is no system call.
+	in   io.Reader
 	wire *wire
 	log  *zap.Logger
 	// handshake is nil once there is none to make.
@@ -104,7 +106,7 @@ func (c *connection) Read(p []byte) (int, error) {
 	if inHeaders {
 		p = p[:min(len(p), headerStep)]
 	}
-	n, err := c.Conn.Read(p)
+	n, err := c.in.Read(p)
 	lines = bytes.Count(p[max(0, n-readAhead):n], []byte("\n"))
 	c.mu.Lock()
 	c.lines += lines
