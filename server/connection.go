@@ -23,6 +23,8 @@ const (
 	readAhead = 4 << 10
 	// headerStep is how much net/http gets to parse between two counts.
 	headerStep = 256
+	// usualRequest holds most pushes whole, so that they take one read.
+	usualRequest = 16 << 10
 
 	tooManyHeaders = "HTTP/1.1 431 Request Header Fields Too Large\r\nConnection: close\r\n\r\nthe request has too many headers\n"
 	notHTTPS       = "HTTP/1.0 400 Bad Request\r\n\r\nClient sent an HTTP request to an HTTPS server.\n"
@@ -44,7 +46,7 @@ func (l *listener) Accept() (net.Conn, error) {
 	}
 	wire := &wire{Conn: raw, caller: l.room.Enter(func() { _ = raw.Close() })}
 	if l.secure == nil {
-		return &connection{Conn: wire, in: bufio.NewReader(wire), wire: wire, log: l.log}, nil
+		return &connection{Conn: wire, in: bufio.NewReaderSize(wire, usualRequest), wire: wire, log: l.log}, nil
 	}
 	// This offers no HTTP/2, whose streams would get around the limits per connection.
 	secure := tls.Server(wire, l.secure)

@@ -69,21 +69,27 @@ func (x *Dispatcher) Dispatch(d *delivery.Delivery) (Receipt, error) {
 
 // secure waits for the first writes and the targets, and has the journal take what they leave.
 func (x *Dispatcher) secure(d *delivery.Delivery, work *refresh.Work, forwarded func() []forward.Result) Receipt {
-	ctx, cancel := context.WithTimeout(context.Background(), limits.StoreWait)
-	defer cancel()
-
-	patience := time.After(limits.WriteWait)
+	deadline, patience := time.Now().Add(limits.StoreWait), time.After(limits.WriteWait)
 	receipt := Receipt{Delivery: d, Forwarded: forwarded()}
+	queued := slices.ContainsFunc(receipt.Forwarded, func(r forward.Result) bool { return r.Result == forward.Queued })
 	if work == nil {
 		receipt.Steps = slices.Repeat([]delivery.Step{delivery.WouldRefresh}, min(len(d.Targets), limits.ShownDecisions))
-	} else {
+	}
+	if work == nil && !queued {
+		// Most deliveries end here, and are spared a timer, which wakes another thread.
+		return receipt
+	}
+
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	defer cancel()
+	if work != nil {
 		select {
 		case <-work.Written():
 		case <-patience:
 		}
 		receipt.Steps, receipt.Unsafe = x.secureWork(ctx, d, work)
 	}
-	if receipt.Unsafe == nil && slices.ContainsFunc(receipt.Forwarded, func(r forward.Result) bool { return r.Result == forward.Queued }) {
+	if receipt.Unsafe == nil && queued {
 		receipt.Unsafe = x.Journal.Save(ctx)
 	}
 	return receipt
