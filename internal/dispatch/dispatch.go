@@ -71,42 +71,41 @@ func (x *Dispatcher) Dispatch(d *delivery.Delivery) (Receipt, error) {
 func (x *Dispatcher) secure(d *delivery.Delivery, work *refresh.Work, forwarded func() []forward.Result) Receipt {
 	deadline, patience := time.Now().Add(limits.StoreWait), time.After(limits.WriteWait)
 	receipt := Receipt{Delivery: d, Forwarded: forwarded()}
-	queued := slices.ContainsFunc(receipt.Forwarded, func(r forward.Result) bool { return r.Result == forward.Queued })
 	if work == nil {
 		receipt.Steps = slices.Repeat([]delivery.Step{delivery.WouldRefresh}, min(len(d.Targets), limits.ShownDecisions))
-	}
-	if work == nil && !queued {
-		// Most deliveries end here, and are spared a timer, which wakes another thread.
-		return receipt
-	}
-
-	ctx, cancel := context.WithDeadline(context.Background(), deadline)
-	defer cancel()
-	if work != nil {
+	} else {
 		select {
 		case <-work.Written():
 		case <-patience:
 		}
-		receipt.Steps, receipt.Unsafe = x.secureWork(ctx, d, work)
+		receipt.Steps, receipt.Unsafe = x.secureWork(deadline, d, work)
 	}
-	if receipt.Unsafe == nil && queued {
-		receipt.Unsafe = x.Journal.Save(ctx)
+	if receipt.Unsafe == nil && slices.ContainsFunc(receipt.Forwarded, func(r forward.Result) bool { return r.Result == forward.Queued }) {
+		receipt.Unsafe = x.save(deadline)
 	}
 	return receipt
 }
 
-func (x *Dispatcher) secureWork(ctx context.Context, d *delivery.Delivery, work *refresh.Work) ([]delivery.Step, error) {
+// save makes its own context, so that a delivery with nothing to save starts no timer,
+// which would wake another thread.
+func (x *Dispatcher) save(deadline time.Time) error {
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	defer cancel()
+	return x.Journal.Save(ctx)
+}
+
+func (x *Dispatcher) secureWork(deadline time.Time, d *delivery.Delivery, work *refresh.Work) ([]delivery.Step, error) {
 	if steps, safe := work.Progress(); safe {
 		return steps, nil
 	}
-	unsaved := x.Journal.Save(ctx)
+	unsaved := x.save(deadline)
 	if unsaved != nil {
 		work.Hurry()
 		// A set is safe once it is written. An Application needs Argo CD's answer.
 		if d.Targets[len(d.Targets)-1].Kind == argocd.ApplicationSet {
 			select {
 			case <-work.Over():
-			case <-ctx.Done():
+			case <-time.After(time.Until(deadline)):
 			}
 		}
 	}

@@ -44,10 +44,7 @@ func TestCostlyObjectsAreNamedAndKeepNoPushOut(t *testing.T) {
 		if reply := replica.Deliver(large); reply.Status/100 != 2 || !strings.Contains(reply.Body, "globs-x1") {
 			t.Errorf("the tenant's own push got %.500s", reply)
 		}
-		_, peak := replica.Memory()
-		t.Logf("%d objects: a peak of %.0f MiB, and another repository's push took %s", len(names), peak, took)
-		if peak >= 256 {
-			t.Errorf("%.0f MiB", peak)
-		}
+		t.Logf("beside %d objects, another repository's push took %s", len(names), took)
+		expectLittleMemory(t, replica)
 	}
 }
